@@ -1,0 +1,114 @@
+package pr
+
+import "time"
+
+// Post is text that someone wrote on a pull request.
+type Post struct {
+	ID        int64 // The REST id. It grows with time within one kind of post.
+	URL       string
+	Author    Account
+	Body      string
+	At        time.Time // When it became visible: for a review and its inline comments, the submission.
+	EditedAt  time.Time // Zero if never edited.
+	Editor    Account   // Who edited it last.
+	Minimized bool
+}
+
+// Tampered reports whether the text was last written by someone other than its author.
+func (p Post) Tampered() bool { return !p.EditedAt.IsZero() && !p.Editor.Is(p.Author) }
+
+// WrittenAt is when the text became what it is now.
+func (p Post) WrittenAt() time.Time {
+	if p.EditedAt.After(p.At) {
+		return p.EditedAt
+	}
+	return p.At
+}
+
+// Comment is a top-level comment.
+type Comment struct {
+	Post
+	Reactions []Reaction // The newest few.
+}
+
+// Emoji is the GraphQL name of a reaction.
+type Emoji string
+
+// The reactions that have a meaning here.
+const (
+	ThumbsUp Emoji = "THUMBS_UP"
+	Eyes     Emoji = "EYES"
+	Confused Emoji = "CONFUSED"
+)
+
+// Reaction is one account's emoji on a comment or on the pull request.
+type Reaction struct {
+	Emoji Emoji
+	By    Account
+	At    time.Time
+}
+
+// ReviewState is the formal verdict of a review.
+type ReviewState string
+
+// The states of a submitted review.
+const (
+	Approved         ReviewState = "APPROVED"
+	ChangesRequested ReviewState = "CHANGES_REQUESTED"
+	Commented        ReviewState = "COMMENTED"
+	Dismissed        ReviewState = "DISMISSED"
+)
+
+// Review is a submitted review.
+type Review struct {
+	Post
+	State ReviewState
+	// Commit can move to a newer head after a force-push, so it proves nothing without the time.
+	Commit SHA
+}
+
+// Thread is a conversation on a line or a file.
+type Thread struct {
+	ID        NodeID
+	Path      string
+	Line      int  // On the current head. Zero for a whole file or an outdated thread.
+	StartLine int  // Zero unless it spans several lines.
+	OnOldSide bool // Either end is on the left of the diff.
+	Commit    SHA  // The commit on which it was opened.
+	Resolved  bool
+	Outdated  bool
+	Comments  []Inline
+}
+
+// Inline is a comment in a thread.
+type Inline struct {
+	Post
+	Review int64 // The ID of the review that carried it.
+}
+
+// Reviewer is whom a review request names: an account or a team.
+type Reviewer struct {
+	Account Account
+	Team    string // "org/slug".
+}
+
+// EventKind names an entry of the timeline.
+type EventKind string
+
+// The events that the loop reads.
+const (
+	ForcePushed     EventKind = "force-pushed"
+	BaseChanged     EventKind = "base-changed"
+	ReviewRequested EventKind = "review-requested"
+	Dequeued        EventKind = "dequeued"
+)
+
+// Event is an entry of the timeline.
+type Event struct {
+	Kind     EventKind
+	ID       NodeID
+	At       time.Time
+	By       Account
+	Reviewer Reviewer // For ReviewRequested.
+	Reason   string   // For Dequeued.
+}

@@ -1,0 +1,8 @@
+package pr
+
+// Record is a small text kept in the message of a parentless commit under
+// refs/reviewloop/, where it can be replaced by compare-and-swap.
+type Record struct {
+	Version SHA // The commit. Empty when the ref does not exist.
+	Text    string
+}

@@ -1,0 +1,105 @@
+// Package review says what a reviewer's words mean. It uses no network, file, environment or clock.
+package review
+
+import "time"
+
+// Label is what a response amounts to.
+type Label string
+
+// The labels. Wording that is not understood is Ambiguous.
+const (
+	Approval    Label = "approval"
+	Feedback    Label = "feedback"
+	Nit         Label = "nit"
+	Ambiguous   Label = "ambiguous"
+	Boilerplate Label = "boilerplate"
+	Unavailable Label = "unavailable"
+)
+
+// Surface is where on a pull request a response stands.
+type Surface string
+
+// The three surfaces.
+const (
+	OnComment Surface = "comment"
+	OnReview  Surface = "review"
+	OnInline  Surface = "inline"
+)
+
+// Reading is what one response says, judged from its text alone.
+type Reading struct {
+	Label Label
+	// Why names the rule or the words that settled the label. It holds none of the response's own text.
+	Why string
+	// Verdict is set when a preset recognised its reviewer's own, finished
+	// wording, as opposed to ordinary language.
+	Verdict bool
+	// Cursory is set for a quick check that the reviewer itself does not call a
+	// review. It approves nothing, even inside a formal approval.
+	Cursory bool
+	// Working is set for a placeholder which says that a review is under way.
+	Working bool
+	// Commit is the commit that the text says was reviewed, in lower case and perhaps abbreviated.
+	Commit string
+	// Findings are those that live in this text and have no thread of their own.
+	// Feedback or a nit in ordinary language, and any inline one, is one finding.
+	// A summary that only introduces inline comments has none.
+	Findings []Finding
+	// Announced is how many inline comments a summary says that it comes with.
+	Announced int
+	// Outage is set when Label is Unavailable.
+	Outage Outage
+}
+
+// OutageKind says whether asking again can help.
+type OutageKind string
+
+// The kinds of outage.
+const (
+	Quota    OutageKind = "quota"    // It holds for the whole repository, for a time.
+	Broken   OutageKind = "broken"   // This one review failed.
+	Declined OutageKind = "declined" // It will not review this pull request, or not for this account.
+	Retired  OutageKind = "retired"
+)
+
+// Outage is a reviewer's notice that it cannot review.
+type Outage struct {
+	Kind OutageKind
+	// Wait is how long after the notice, or Until when, it says to try again. Both may be zero.
+	Wait  time.Duration
+	Until time.Time
+}
+
+// Severity says whether a finding holds the approval.
+type Severity string
+
+// The severities.
+const (
+	Blocker Severity = "blocker"
+	Minor   Severity = "nit"
+)
+
+// Finding is one thing that a reviewer wants changed.
+type Finding struct {
+	// Ref is the reviewer's own name for it, such as "F-001", if it has one.
+	Ref      string   `json:"ref,omitempty"`
+	Severity Severity `json:"severity"`
+	Path     string   `json:"path,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	// Body is the finding as written, in Markdown.
+	Body string `json:"body"`
+	// Owner and NextAction are what the reviewer proposes if it is deferred.
+	Owner      string `json:"owner,omitempty"`
+	NextAction string `json:"next_action,omitempty"`
+}
+
+// Action is what a fixer did about a finding.
+type Action string
+
+// The actions.
+const (
+	Fixed    Action = "fixed"
+	Disputed Action = "disputed"
+	Unclear  Action = "unclear"
+	Deferred Action = "deferred"
+)
