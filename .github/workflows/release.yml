@@ -1,0 +1,60 @@
+# Each step is a script that also runs on a developer's machine. See docs/releasing.md.
+name: Release
+
+on:
+  workflow_dispatch:
+    inputs:
+      version:
+        description: The version to release, such as v1.2.3.
+        type: string
+        required: true
+
+permissions: {}
+
+concurrency:
+  group: release
+
+jobs:
+  release:
+    name: release
+    if: github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write # The tags and the release.
+      packages: write # The image.
+    env:
+      VERSION: ${{ inputs.version }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # With the tags, so that a version is never released twice.
+          persist-credentials: false
+      - uses: actions/setup-go@v7
+        with:
+          go-version: 1.26.x
+          cache: false
+      - run: bash .ci/run
+      - name: Build the archives
+        run: scripts/release-archives "$VERSION"
+      - name: Install the image builder
+        run: sudo apt-get update && sudo apt-get install --yes buildah qemu-user-static
+      - name: Build and push the image
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          buildah login --username "$GITHUB_ACTOR" --password-stdin ghcr.io <<<"$GH_TOKEN"
+          scripts/release-image "$VERSION" "ghcr.io/${GITHUB_REPOSITORY,,}"
+      - name: Tag a commit that points to both
+        env:
+          GIT_AUTHOR_NAME: github-actions[bot]
+          GIT_AUTHOR_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
+          GIT_COMMITTER_NAME: github-actions[bot]
+          GIT_COMMITTER_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
+        run: scripts/release-tag "$VERSION" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$VERSION"
+      - name: Publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh auth setup-git
+          scripts/release-publish "$VERSION"
