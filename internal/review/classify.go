@@ -1,0 +1,169 @@
+package review
+
+import (
+	"slices"
+	"strconv"
+
+	"reviewloop/internal/pr"
+)
+
+// Classify says what a response means. The preset is that of its author, or nil for anyone else.
+func Classify(p *Preset, surface Surface, body string) Reading {
+	d := readDocument(body)
+	if p == nil {
+		return readProse(d, d.lines)
+	}
+	lines := p.wording.withoutIgnored(d.lines)
+	if surface == OnInline {
+		return p.readInline(d, lines)
+	}
+	reading, ok := p.wording.readVerdict(d, lines)
+	if !ok {
+		reading = p.readUnknown(d, lines)
+	}
+	reading.Commit = p.wording.commit(lines)
+	return reading
+}
+
+// readUnknown reads a response that has none of the preset's wording.
+func (p *Preset) readUnknown(d *document, lines []line) Reading {
+	reading := readProse(d, lines)
+	if reading.Label == Approval && !p.freeProse {
+		return Reading{Label: Ambiguous, Why: "approving words, but not this reviewer's verdict"}
+	}
+	return reading
+}
+
+func (p *Preset) readInline(d *document, lines []line) Reading {
+	if severity, ok := p.wording.severity(lines); ok {
+		return d.asFinding(severity, "the reviewer's own severity")
+	}
+	if reading, ok := p.wording.readNotice(lines); ok && !p.onlyFindings {
+		return reading
+	}
+	if p.wording[meansAside].hold(lines) {
+		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}
+	}
+	reading := readProse(d, lines)
+	if p.onlyFindings && reading.Label != Nit && anyLine(lines, (*line).visible) {
+		return d.asFinding(Blocker, "this reviewer's inline comments are findings")
+	}
+	return reading
+}
+
+// asFinding reads the whole body as one finding.
+func (d *document) asFinding(severity Severity, why string) Reading {
+	label := Feedback
+	if severity == Minor {
+		label = Nit
+	}
+	return Reading{Label: label, Why: why, Findings: []Finding{{Severity: severity, Body: string(d.source)}}}
+}
+
+// readNotice recognises wording which says that there is no review to read. It outranks all else:
+// an earlier verdict can still stand below the notice.
+func (w wording) readNotice(lines []line) (Reading, bool) {
+	if w[meansStale].hold(lines) {
+		return Reading{Label: Boilerplate, Why: "the reviewer has marked it as stale"}, true
+	}
+	for _, kind := range []OutageKind{Retired, Quota, Declined, Broken} {
+		if w[meaning(kind)].hold(lines) {
+			return Reading{Label: Unavailable, Why: "the reviewer's notice: " + string(kind), Outage: readOutage(kind, lines)}, true
+		}
+	}
+	if w[meansWorking].hold(lines) {
+		return Reading{Label: Boilerplate, Why: "the reviewer is at work", Working: true}, true
+	}
+	return Reading{}, false
+}
+
+// readVerdict reads a comment, a review's body or a check by the reviewer's own wording.
+func (w wording) readVerdict(d *document, lines []line) (Reading, bool) {
+	if reading, ok := w.readNotice(lines); ok {
+		return reading, true
+	}
+	found, threaded := w.findings(d, lines)
+	groups, announces := w[meansFindings].match(lines, everything)
+	_, clean := w[meansClean].match(lines, ownWords)
+	reading := Reading{Verdict: true, Findings: found, Announced: firstNumber(groups)}
+	switch {
+	case announces || slices.ContainsFunc(slices.Concat(found, threaded), func(f Finding) bool { return f.Severity == Blocker }):
+		reading.Label, reading.Why = Feedback, "the reviewer's wording for findings"
+	case w[meansDoubt].hold(lines):
+		reading.Label, reading.Why = Ambiguous, "the reviewer's wording for doubt"
+	case (clean || len(found) > 0) && anyLine(lines, func(l *line) bool { return l.tangled }):
+		return Reading{Label: Ambiguous, Why: whyTangled}, true
+	case len(found)+len(threaded) > 0:
+		reading.Label, reading.Why = Nit, "the reviewer found only nits"
+	case clean:
+		reading.Label, reading.Why = Approval, "the reviewer's clean verdict"
+	case w[meansCursory].hold(lines):
+		return Reading{Label: Boilerplate, Why: "a quick check, not a review", Cursory: true}, true
+	case w[meansAside].hold(lines):
+		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}, true
+	default:
+		return Reading{}, false
+	}
+	return reading, true
+}
+
+const whyTangled = "too long, or its markup too dense, to be read in full"
+
+func firstNumber(groups []string) int {
+	for _, group := range groups {
+		if n, err := strconv.Atoi(group); err == nil {
+			return n
+		}
+	}
+	return 0
+}
+
+func (w wording) severity(lines []line) (Severity, bool) {
+	if w[meansBlocker].hold(lines) {
+		return Blocker, true
+	}
+	_, minor := w[meansNit].match(lines, ownWords)
+	return Minor, minor
+}
+
+func (w wording) commit(lines []line) string {
+	groups, _ := w[meansCommit].match(lines, func(l *line) string {
+		if l.quoted {
+			return ""
+		}
+		return l.lower + l.links
+	})
+	if len(groups) == 0 {
+		return ""
+	}
+	return groups[0]
+}
+
+// ReadCheck says what one of the reviewer's own checks means, if anything. Its colour alone is never a verdict.
+func (p *Preset) ReadCheck(check pr.Check) (Reading, bool) {
+	switch {
+	case !p.OwnsCheck(check.Name):
+		return Reading{}, false
+	case check.State == pr.Running:
+		return Reading{Label: Boilerplate, Why: "the reviewer's check is running", Working: true}, true
+	case len(p.checkWording) == 0:
+		return Reading{}, false
+	}
+	d := readDocument(check.Title + "\n\n" + check.Summary + "\n\n" + check.Text)
+	reading, ok := p.checkWording.readVerdict(d, p.checkWording.withoutIgnored(d.lines))
+	if check.State != pr.Passed && (reading.Label == Approval || reading.Label == Nit) {
+		return Reading{}, false
+	}
+	return reading, ok
+}
+
+// ReadReaction says what the reviewer means by a reaction to the pull request or to the trigger.
+func (p *Preset) ReadReaction(emoji pr.Emoji) Reading {
+	switch p.reactions[emoji] {
+	case meansClean:
+		return Reading{Label: Approval, Why: "the reviewer's reaction for a clean review"}
+	case meansWorking:
+		return Reading{Label: Boilerplate, Why: "the reviewer's reaction for being at work", Working: true}
+	}
+	return Reading{Label: Boilerplate, Why: "a reaction without a meaning"}
+}

@@ -1,0 +1,295 @@
+package review
+
+import (
+	"bytes"
+	"html"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
+)
+
+// document is a body as its reader sees it, line by line.
+type document struct {
+	source []byte
+	lines  []line
+	// suggestions holds the lines of each suggestion block outside quotes.
+	suggestions [][]string
+	// unclosed is set if a suggestion block has no closing fence.
+	unclosed bool
+}
+
+type lineKind int
+
+const (
+	plainLine   lineKind = iota
+	headingLine          // Its level is that of the heading.
+	summaryLine          // The title of a folded block.
+	hiddenLine           // An HTML comment, with its delimiters.
+	codeLine             // A whole block of code. It has no text.
+)
+
+// line is one line of text without its markup. Code spans keep their backticks, an image is its
+// description in brackets, and what is struck through is left out.
+type line struct {
+	kind  lineKind
+	level int
+	text  string
+	// lower is text as patterns see it, and links are the addresses that it points to.
+	lower, links string
+	// from is where its line of the source begins.
+	from int
+	// folds and lists count the folded blocks and the lists around it.
+	folds, lists int
+	// item is set if it opens a list item, and wraps if it goes on with the paragraph of the line before.
+	item, wraps bool
+	// bold is set if it opens with strong emphasis.
+	bold                    bool
+	quoted, struck, tangled bool
+}
+
+func (l *line) visible() bool { return l.kind != hiddenLine && l.kind != codeLine }
+
+// flattener turns a tree into a document. HTML tags open and close across the tree's nodes, so their depths are counted here.
+type flattener struct {
+	*tree
+	doc         document
+	next        line
+	text, links []byte
+	// at is the place in the source that has been reached, and lineStart the start of its line.
+	at, lineStart int
+
+	quotes, lists, knots                int
+	folds, quoteTags, strikeTags, fixed int
+}
+
+func readDocument(body string) *document {
+	if len(body) > maxBody {
+		d := readDocument(body[:maxBody])
+		d.lines = append(d.lines, line{tangled: true, from: len(d.source)})
+		return d
+	}
+	f := &flattener{tree: parse(body)}
+	f.doc.source = f.source
+	f.doc.lines = make([]line, 0, bytes.Count(f.source, []byte("\n"))/2+1)
+	_ = ast.Walk(f.root, f.visit) // The visitor never fails.
+	f.flush()
+	return &f.doc
+}
+
+func (f *flattener) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	step := -1
+	if entering {
+		step = 1
+	}
+	if node.Type() == ast.TypeInline {
+		return f.span(node, entering), nil
+	}
+	f.flush()
+	if f.tangled[node] {
+		f.knots += step
+	}
+	switch n := node.(type) {
+	case *ast.Blockquote:
+		f.quotes += step
+	case *ast.List:
+		f.lists += step
+	case *ast.ListItem:
+		f.next.item = entering
+	case *ast.Heading:
+		if f.next.kind = plainLine; entering {
+			f.next.kind, f.next.level = headingLine, n.Level
+		}
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		if entering {
+			f.code(n)
+		}
+	case *ast.HTMLBlock:
+		if entering && n.Lines().Len() > 0 {
+			f.htmlBlock(n)
+		}
+	}
+	return ast.WalkContinue, nil
+}
+
+func (f *flattener) span(node ast.Node, entering bool) ast.WalkStatus {
+	if !entering {
+		return ast.WalkContinue
+	}
+	switch n := node.(type) {
+	case *ast.Text:
+		f.reach(n.Segment.Start)
+		f.write(html.UnescapeString(string(util.UnescapePunctuations(n.Segment.Value(f.source)))))
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			f.next.wraps = f.flush()
+		}
+	case *ast.CodeSpan:
+		f.write("`" + strings.ReplaceAll(f.textOf(n), "`", "'") + "`")
+		return ast.WalkSkipChildren
+	case *ast.Image:
+		f.write("[" + f.textOf(n) + "] ")
+		return ast.WalkSkipChildren
+	case *extast.Strikethrough:
+		f.textOf(n)
+		f.next.struck = true
+		return ast.WalkSkipChildren
+	case *ast.Emphasis:
+		f.next.bold = f.next.bold || (n.Level == 2 && len(f.text) == 0)
+	case *ast.Link:
+		f.links = append(append(f.links, ' '), n.Destination...)
+	case *ast.AutoLink:
+		f.write(string(n.URL(f.source)))
+	case *ast.RawHTML:
+		f.html(string(n.Segments.Value(f.source)), n.Segments.At(0).Start)
+	}
+	return ast.WalkContinue
+}
+
+// textOf passes over a span and gives the text in it.
+func (f *flattener) textOf(node ast.Node) string {
+	var all []byte
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		if t, ok := child.(*ast.Text); ok {
+			f.reach(t.Segment.Start)
+			all = append(all, t.Segment.Value(f.source)...)
+		}
+	}
+	return string(all)
+}
+
+func (f *flattener) code(node ast.Node) {
+	lines := node.Lines()
+	fence, fenced := node.(*ast.FencedCodeBlock)
+	end := f.at
+	if fenced && fence.Info != nil {
+		f.reach(fence.Info.Segment.Start)
+		end = fence.Info.Segment.Stop + 1
+	} else if lines.Len() > 0 {
+		f.reach(lines.At(0).Start)
+	}
+	f.add(line{kind: codeLine})
+	if !fenced || f.quotes+f.quoteTags > 0 || string(fence.Language(f.source)) != "suggestion" {
+		return
+	}
+	suggestion := make([]string, lines.Len())
+	for i := range suggestion {
+		segment := lines.At(i)
+		suggestion[i], end = strings.TrimSuffix(string(segment.Value(f.source)), "\n"), segment.Stop
+	}
+	rest := bytes.TrimLeft(f.source[min(end, len(f.source)):], " \t")
+	f.doc.unclosed = f.doc.unclosed || !bytes.HasPrefix(rest, []byte("```")) && !bytes.HasPrefix(rest, []byte("~~~"))
+	f.doc.suggestions = append(f.doc.suggestions, suggestion)
+}
+
+// reach moves on to a place in the source.
+func (f *flattener) reach(at int) {
+	if at = min(at, len(f.source)); at <= f.at {
+		return
+	}
+	if i := bytes.LastIndexByte(f.source[f.at:at], '\n'); i >= 0 {
+		f.lineStart = f.at + i + 1
+	}
+	f.at = at
+}
+
+func (f *flattener) write(s string) {
+	switch {
+	case f.strikeTags > 0:
+		f.next.struck = true
+	case f.fixed == 0 && (len(f.text) > 0 || strings.TrimSpace(s) != ""):
+		f.text = append(f.text, s...)
+	}
+}
+
+// flush ends the line being written, and reports whether there was one.
+func (f *flattener) flush() bool {
+	if len(f.text) == 0 && !f.next.struck {
+		f.next.wraps = false
+		return false
+	}
+	f.next.text, f.next.links = squeeze(string(f.text)), strings.ToLower(string(f.links))
+	f.add(f.next)
+	f.next, f.text, f.links = line{}, f.text[:0], f.links[:0]
+	return true
+}
+
+func (f *flattener) add(l line) {
+	l.lower, l.from = fold(l.text), f.lineStart
+	l.folds, l.lists = f.folds, f.lists
+	l.quoted, l.tangled = f.quotes+f.quoteTags > 0, f.knots > 0
+	f.doc.lines = append(f.doc.lines, l)
+}
+
+// squeeze turns each run of blanks into one space.
+func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// fold gives text in lower case, with plain quotation marks and without characters that take no room.
+func fold(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '’', '‘', 'ʼ':
+			return '\''
+		case '“', '”', '„', '«', '»', '「', '」':
+			return '"'
+		case '\ufe0f', '\u200b', '\u200c', '\u200d', '\u2060', '\ufeff', '\u00ad':
+			return -1
+		}
+		return r
+	}, strings.ToLower(s))
+}
+
+// withoutCode empties the code spans of a line.
+func withoutCode(s string) string {
+	if !strings.Contains(s, "`") {
+		return s
+	}
+	parts := strings.Split(s, "`")
+	for i := 1; i < len(parts)-1; i += 2 {
+		parts[i] = ""
+	}
+	return strings.Join(parts, "`")
+}
+
+// Prose gives the lines of a body that are its author's own: those outside quotes, blocks of code and HTML
+// comments. They come without markup, except that a code span keeps its backticks.
+func Prose(body string) []string {
+	var prose []string
+	for _, l := range readDocument(body).lines {
+		if l.visible() && !l.quoted && !l.tangled && l.text != "" {
+			prose = append(prose, l.text)
+		}
+	}
+	return prose
+}
+
+// Suggestion gives the lines of a body's suggestion block, if it has exactly one and closes it. No lines mean a deletion.
+func Suggestion(body string) (lines []string, ok bool) {
+	if !strings.Contains(body, "suggestion") {
+		return nil, false
+	}
+	d := readDocument(body)
+	if len(d.suggestions) != 1 || d.unclosed || anyLine(d.lines, func(l *line) bool { return l.tangled }) {
+		return nil, false
+	}
+	return d.suggestions[0], true
+}
+
+func anyLine(lines []line, test func(*line) bool) bool {
+	for i := range lines {
+		if test(&lines[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// after gives the place in the source where the line that follows this one begins.
+func (d *document) after(l *line) int {
+	i, _ := slices.BinarySearchFunc(d.lines, l.from+1, func(other line, from int) int { return other.from - from })
+	if i == len(d.lines) {
+		return len(d.source)
+	}
+	return d.lines[i].from
+}

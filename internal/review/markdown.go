@@ -1,0 +1,101 @@
+package review
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Some of Markdown's rules cost the square of their input. These limits keep the time linear; a block past them is tangled.
+const (
+	maxNesting = 24
+	maxSpans   = 200
+	// maxBody is the most that GitHub accepts: 65,536 characters of up to four bytes.
+	maxBody = 4 << 16
+)
+
+// tree is a parsed body.
+type tree struct {
+	source []byte
+	root   ast.Node
+	// tangled holds the blocks whose markup was not read to the end.
+	tangled map[ast.Node]bool
+
+	block ast.Node
+	spans int
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func parse(body string) *tree {
+	t := &tree{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\ufeff"))), tangled: map[ast.Node]bool{}}
+	blocks := parser.DefaultBlockParsers()
+	for i, p := range blocks {
+		if inner, ok := p.Value.(parser.BlockParser); ok && (inner == parser.NewBlockquoteParser() || inner == parser.NewListParser()) {
+			blocks[i].Value = shallow{inner, t}
+		}
+	}
+	spans := append(parser.DefaultInlineParsers(), util.Prioritized(extension.NewStrikethroughParser(), 500))
+	for i, p := range spans {
+		if inner, ok := p.Value.(parser.InlineParser); ok {
+			spans[i].Value = metered{inner, t}
+		}
+	}
+	t.root = parser.NewParser(
+		parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(spans...),
+		parser.WithParagraphTransformers(util.Prioritized(shortDefinitions{}, 100)),
+	).Parse(text.NewReader(t.source))
+	return t
+}
+
+// shallow opens a quote or a list only down to maxNesting.
+type shallow struct {
+	parser.BlockParser
+	tree *tree
+}
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if len(pc.OpenedBlocks()) > maxNesting {
+		s.tree.tangled[parent] = true
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, reader, pc)
+}
+
+// metered reads only the first maxSpans marks of a block as markup.
+type metered struct {
+	parser.InlineParser
+	tree *tree
+}
+
+func (m metered) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	t := m.tree
+	if t.block != parent {
+		t.block, t.spans = parent, 0
+	}
+	if t.spans++; t.spans > maxSpans {
+		t.tangled[parent] = true
+		return nil
+	}
+	return m.InlineParser.Parse(parent, block, pc)
+}
+
+func (m metered) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
+	if closer, ok := m.InlineParser.(parser.CloseBlocker); ok {
+		closer.CloseBlock(parent, block, pc)
+	}
+}
+
+// shortDefinitions reads link definitions only in a paragraph of at most maxSpans lines.
+type shortDefinitions struct{}
+
+func (shortDefinitions) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	if node.Lines().Len() <= maxSpans {
+		parser.LinkReferenceParagraphTransformer.Transform(node, reader, pc)
+	}
+}

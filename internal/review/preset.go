@@ -1,0 +1,139 @@
+package review
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"reviewloop/internal/pr"
+)
+
+// Obeys says whose requests a reviewer follows.
+type Obeys string
+
+// Whom a reviewer can obey.
+const (
+	ObeysAnyone Obeys = "anyone"
+	ObeysApps   Obeys = "apps"  // Any token but the workflow's default one.
+	ObeysUsers  Obeys = "users" // Only a person's token.
+)
+
+// Preset is what we know of one review bot. It is not changed once loaded.
+type Preset struct {
+	Name string
+	// Command is the comment that asks it, and Aliases are others that do too.
+	Command string
+	Aliases []string
+	// RequestLogin, in the REST spelling, is set if it is asked by review request.
+	RequestLogin string
+	// Logins are its accounts, written "name[bot]".
+	Logins []string
+	// AnswersAsActor is set if it answers from the account that asked.
+	AnswersAsActor bool
+	Obeys          Obeys
+	// Checks names its own checks and commit statuses.
+	Checks []string
+	// Streams is set if it posts inline comments one by one before it has finished.
+	Streams bool
+
+	// freeProse is set if its ordinary language can approve, and onlyFindings if every inline comment is a finding.
+	freeProse, onlyFindings bool
+	reactions               map[pr.Emoji]meaning
+	wording, checkWording   wording
+}
+
+// meaning is what a wording says. Each is a key in a preset's file.
+type meaning string
+
+const (
+	meansStale    meaning = "stale"
+	meansRetired  meaning = "retired"
+	meansQuota    meaning = "quota"
+	meansDeclined meaning = "declined"
+	meansBroken   meaning = "broken"
+	meansWorking  meaning = "working"
+	meansFindings meaning = "findings"
+	meansDoubt    meaning = "doubt"
+	meansClean    meaning = "clean"
+	meansCursory  meaning = "cursory"
+	meansAside    meaning = "aside"
+
+	meansCommit   meaning = "commit"
+	meansIgnored  meaning = "ignored-sections"
+	meansBlockers meaning = "finding-sections"
+	meansNits     meaning = "nit-sections"
+	meansItem     meaning = "item"
+	meansSettled  meaning = "settled"
+	meansBlocker  meaning = "blocker"
+	meansNit      meaning = "nit"
+)
+
+var meanings = []meaning{
+	meansStale, meansRetired, meansQuota, meansDeclined, meansBroken, meansWorking, meansFindings, meansDoubt, meansClean,
+	meansCursory, meansAside, meansCommit, meansIgnored, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
+}
+
+type wording map[meaning]rules
+
+// OwnsCheck reports whether a check or commit status of this name is the reviewer's own.
+func (p *Preset) OwnsCheck(name string) bool {
+	return slices.ContainsFunc(p.Checks, func(own string) bool { return strings.EqualFold(own, strings.TrimSpace(name)) })
+}
+
+//go:embed presets/*.yml
+var presetFiles embed.FS
+
+// Presets holds the built-in presets and the user's. A built-in one is read when it is first asked for.
+type Presets struct {
+	byName map[string]func() *Preset
+}
+
+// LoadPresets gives the built-in presets, added to and mended by the user's YAML, which may be empty.
+// An error names the line at fault.
+func LoadPresets(userYAML string) (*Presets, error) {
+	files, err := presetFiles.ReadDir("presets")
+	if err != nil {
+		return nil, fmt.Errorf("list the built-in presets: %w", err)
+	}
+	all := &Presets{byName: map[string]func() *Preset{}}
+	for _, file := range files {
+		name := strings.TrimSuffix(file.Name(), ".yml")
+		all.byName[name] = sync.OnceValue(func() *Preset { return builtIn(name) })
+	}
+	own, err := readPresets(userYAML, all.Get)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range own {
+		all.byName[p.Name] = func() *Preset { return p }
+	}
+	return all, nil
+}
+
+// builtIn reads an embedded preset. A fault in one is a fault of the program, which its tests rule out.
+func builtIn(name string) *Preset {
+	data, err := presetFiles.ReadFile("presets/" + name + ".yml")
+	if err != nil {
+		panic(err)
+	}
+	read, err := readPresets(string(data), func(string) (*Preset, bool) { return nil, false })
+	if err != nil {
+		panic(fmt.Errorf("built-in preset %s: %w", name, err))
+	}
+	return read[0]
+}
+
+// Get finds a preset by its name, in any letter case.
+func (ps *Presets) Get(name string) (*Preset, bool) {
+	load, ok := ps.byName[strings.ToLower(strings.TrimSpace(name))]
+	if !ok {
+		return nil, false
+	}
+	return load(), true
+}
+
+// Names lists the presets in alphabetical order.
+func (ps *Presets) Names() []string { return slices.Sorted(maps.Keys(ps.byName)) }

@@ -1,0 +1,49 @@
+coderabbit:
+  command: "@coderabbitai review"
+  aliases: ["@coderabbitai full review"]
+  logins: ["coderabbitai[bot]"]
+  obeys: users
+  checks: [CodeRabbit]
+  wording:
+    commit:
+      - '^reviewing files\b.* between [0-9a-f]{7,40} and ([0-9a-f]{7,40})\b'
+      - '<!-- final_review_risk_coverage.*"coveredcommitid": ?"([0-9a-f]{7,40})"'
+    ignored-sections:
+      - '^\W*(additional comments|additional context used|tips|finishing touches|share|learnings used)( \(\d+\))?$'
+      - '^\W*(prompt for|fix) all\b.*\bai agents'
+    quota:
+      - '<!-- this is an auto-generated comment: rate limited by coderabbit'
+      - '^\W*(rate limit exceeded|review limit reached|review rate limited)\W*$'
+    declined:
+      - '<!-- this is an auto-generated comment: (skip review|review paused) by coderabbit'
+      - '^\W*(review skipped|reviews paused)\W*$'
+    broken:
+      - '<!-- this is an auto-generated comment: failure by coderabbit'
+      - '^\W*review failed\W*$'
+    working:
+      - '<!-- this is an auto-generated comment: review in progress by coderabbit'
+      - '^\W*currently processing new changes'
+    findings:
+      - '^actionable comments posted: ([1-9]\d*)'
+    finding-sections:
+      - '^\W*outside diff range (and nitpick )?comments'
+      - '^\W*(duplicate comments|comments failed to post|(critical|major|minor|other) comments) \(\d+\)'
+      - '^\W*merge risk\W+(moderate|medium|high|critical)'
+    nit-sections: '^\W*nitpick comments'
+    item: '^(`[^`]+` )?`(line range hint )?l?\d+(-l?\d+)?`:'
+    clean:
+      - '^no actionable comments were generated'
+      - '^actionable comments posted: 0$'
+    aside:
+      - '<!-- this is an auto-generated comment: (summarize|release notes) by coderabbit'
+      - '^\W*actions? performed'
+      - '^\W*(full )?reviews? (triggered|finished|resumed)\W*$'
+      - '^\W*skipped: comment is from another github bot'
+    blocker:
+      - '<!-- cr-indicator-types:.*(potential_issue|refactor_suggestion)'
+      - '(🔴 critical|🟠 major|⚠ potential issue)'
+      - all: '(🟡 minor|🛠 refactor suggestion)'
+        none: ['🧹 nitpick', '🔵 trivial', '<!-- cr-indicator-types: ?nitpick']
+    nit:
+      - '<!-- cr-indicator-types: ?nitpick'
+      - '(🧹 nitpick|🔵 trivial)'

@@ -1,0 +1,37 @@
+codex:
+  command: "@codex review"
+  logins: ["chatgpt-codex-connector[bot]"]
+  obeys: users
+  reactions: {eyes: working, thumbs_up: clean}
+  wording:
+    commit:
+      - '^reviewed commit: `?([0-9a-f]{7,40})\b'
+      - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"commit_sha": ?"([0-9a-f]{7,40})"'
+    ignored-sections: '^\W*about codex in github'
+    quota:
+      - '^\W*you(''ve| have) (reached|hit) your codex usage limit'
+      - '^\W*(codex|your|the)\b.{0,40}usage limits? (have|has) been reached'
+    declined: '^\W*to use codex here'
+    broken:
+      - '^\W*codex review: something went wrong'
+      - '<!-- codex-review-state:v1 .*"status": ?"(failed|error|errored|cancell?ed|timed_out)"'
+    working:
+      - '<!-- codex-review-state:v1 .*"status": ?"(running|queued|pending|in_progress)"'
+    findings:
+      - '<!-- codex-review-state:v1 .*"has_unresolved_findings": ?true'
+      - all: '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
+        none: '<!-- codex-review-state:v1 .*"has_unresolved_findings": ?false'
+      - all: '^\W*💡 codex review$'
+        none: 'didn''t find any major issues'
+    doubt:
+      # Its findings were resolved, which is no review of the result.
+      - '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
+    clean:
+      - '^\W*codex review: didn''t find any major issues(\.|!|$)'
+      - all:
+          - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"status": ?"completed"'
+          - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"has_any_findings": ?false'
+    aside: '<!-- codex-pull-request-review-summary'
+    item: '^\[p\d badge\]'
+    blocker: '^\[p[012] badge\]'
+    nit: '^\[p3 badge\]'

@@ -1,0 +1,24 @@
+copilot:
+  request-login: "copilot-pull-request-reviewer[bot]"
+  # REST shows the second login on inline comments.
+  logins: ["copilot-pull-request-reviewer[bot]", "Copilot[bot]"]
+  checks: [copilot-pull-request-reviewer]
+  inline-is-finding: true
+  wording:
+    ignored-sections: '^\W*(resolved since last review|show a summary per file|file summaries)'
+    quota: '^\W*copilot\b.{0,40}unable to review.*\b(quota|limit|budget)'
+    declined: '^\W*copilot\b.{0,20}(wasn''t|was not|isn''t) able to review'
+    broken: '^\W*copilot\b.{0,20}(encountered an error|unable to review)'
+    findings:
+      - '^findings: ([1-9]\d*)'
+      - '^([1-9]\d*) open (finding|issue)'
+      - '^copilot reviewed\b.* generated ([1-9]\d*) (new )?comment'
+      - '^open \([1-9]\d*\)'
+      - '^\W*(changes recommended|not ready to approve)$'
+    finding-sections: '^\W*(suppressed comments|comments suppressed due to low confidence|previously missed) \([1-9]'
+    item: '^`?[\w./-]+:\d+`?$'
+    doubt: '^\W*(needs a closer look|human review recommended)$'
+    clean:
+      - '^\W*(approval recommended|ready to approve)$'
+      - '^copilot reviewed [1-9]\d* out of \d+ changed files? in this pull request and generated no (new )?comments\.?$'
+    nit: '^\[nitpick\]'

@@ -1,0 +1,27 @@
+cursor:
+  command: "bugbot run"
+  aliases: ["cursor review", "@cursor review"]
+  logins: ["cursor[bot]"]
+  obeys: users
+  checks: [Cursor Bugbot]
+  wording:
+    commit: '\bbugbot\b.* for commit `?([0-9a-f]{7,40})\b'
+    stale: '<!-- bugbot_review_stale'
+    quota:
+      - '^\W*bugbot couldn''t run.*\b(limit|usage)'
+      - '^\W*bugbot needs on-demand usage'
+    declined:
+      - '<!-- bugbot_too_large_to_review'
+      - '^\W*(skipping bugbot|bugbot is (disabled|paused))'
+    broken: '^\W*bugbot couldn''t run'
+    findings: '\bbugbot\b.*\bfound ([1-9]\d*) (new |potential )*(issue|bug)'
+    clean:
+      # Cursor's agents share the login, so only the marker makes it Bugbot's word.
+      - all: ['^\W*(cursor )?bugbot (has )?reviewed your changes and found no (new )?(issues|bugs)[.!]?$', '<!-- bugbot_review -->']
+    aside:
+      - '<!-- (cursor_summary|bugbot_autofix|cursor_agent|cursor_automation)'
+    blocker:
+      - '^(critical|high|medium) severity$'
+      - all: '<!-- bugbot_bug_id'
+        none: '^low severity$'
+    nit: '^low severity$'

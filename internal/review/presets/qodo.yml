@@ -1,0 +1,34 @@
+# The hosted Qodo, and the layout of PR-Agent from which it grew.
+qodo:
+  command: "/agentic_review"
+  aliases: ["/review"]
+  logins: ["qodo-code-review[bot]", "qodo-merge-pro[bot]"]
+  reactions: {eyes: working}
+  wording:
+    commit:
+      - '<!-- https?://\S+/commit/([0-9a-f]{7,40})\b'
+      - 'updated until commit .*/commit/([0-9a-f]{7,40})\b'
+    ignored-sections: '^\W*(agent prompt|previous review results|tool usage guide|need help)'
+    quota: '^\W*(qodo|you|your)\b.{0,60}\b(reached|exceeded)\b.{0,40}\b(limit|quota)\b'
+    declined: ['^\W*qodo reviews are paused', '<!-- qodo:billing-blocked']
+    broken: '^\W*(failed to (generate|review)|sorry, something went wrong)'
+    working: ['^\W*qodo is busy working', '^preparing (review|suggestions)\W*$']
+    findings:
+      - '\b(bugs|rule violations|requirement gaps|ux issues|cross-repo conflicts) \([1-9]\d*\)'
+    finding-sections:
+      - '^\W*(action required|remediation recommended|review recommended)\W*$'
+      - '^\W*(security concerns|recommended focus areas for review|key issues to review)$'
+      - all: '^\W*pr code suggestions'
+        none: 'no code suggestions found'
+    nit-sections: '^\W*(advisory comments|optional|informational)\W*$'
+    settled: '(✓|✗) (resolved|dismissed)'
+    doubt: '^\W*ticket compliance analysis ❌'
+    clean:
+      - '^\W*great, no issues found!?$'
+      - '^\W*no major issues detected$'
+    aside:
+      - '^\W*(pr summary by qodo|review summary by qodo|pr description|pr type)'
+      - '^(persistent review|code review by qodo was) updated'
+      - '^no code suggestions found'
+    blocker: ['^\W*(action required|remediation recommended)\W*$', '\bimportance: ([5-9]|10)\]']
+    nit: '\bimportance: [1-4]\]'

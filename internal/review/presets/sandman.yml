@@ -1,0 +1,16 @@
+sandman:
+  command: "/sandman review"
+  answers-as-actor: true
+  obeys: users
+  free-prose: true
+  reactions: {eyes: working}
+  wording:
+    ignored-sections: '^previous review progress'
+    findings: '^(decision: )?changes[_ ]requested\b'
+    finding-sections: '^(blocking|important)( findings| issues)?( \(\d+\))?:?$'
+    nit-sections: '^nits?( \(\d+\))?:?$'
+    item: '^\W*(blocking|important|nit)\b ?[\]:(—–-]'
+    clean:
+      - all: ['^approved\.?$', '^decision$']
+    blocker: '^\W*(blocking|important)\b ?[\]:(—–-]'
+    nit: '^\W*nit\b ?[\]:(—–-]'

@@ -1,0 +1,194 @@
+package review
+
+import (
+	"strconv"
+	"strings"
+)
+
+// sectionEnd gives the index after the last line that belongs under the title at i.
+func sectionEnd(lines []line, i int) int {
+	title := &lines[i]
+	for end := i + 1; end < len(lines); end++ {
+		l := &lines[end]
+		switch {
+		case l.folds < title.folds, title.quoted && !l.quoted:
+			return end
+		case l.folds > title.folds || title.kind == hiddenLine:
+		case l.kind == summaryLine:
+			return end
+		case title.kind == summaryLine:
+		case l.kind == headingLine && (title.kind != headingLine || l.level <= title.level):
+			return end
+		}
+	}
+	return len(lines)
+}
+
+func (w wording) withoutIgnored(lines []line) []line {
+	kept := make([]line, 0, len(lines))
+	for i := 0; i < len(lines); i++ {
+		if (lines[i].kind != plainLine || lines[i].bold) && w[meansIgnored].hold(lines[i:i+1]) {
+			i = sectionEnd(lines, i) - 1
+		} else {
+			kept = append(kept, lines[i])
+		}
+	}
+	return kept
+}
+
+// opens reports whether a line is the title of a section of findings.
+func (w wording) opens(title []line) (Severity, bool) {
+	if w[meansBlockers].hold(title) {
+		return Blocker, true
+	}
+	return Minor, w[meansNits].hold(title)
+}
+
+// findings gives those that a body holds. The ones that only point to a thread of their own come apart.
+func (w wording) findings(d *document, lines []line) (own, threaded []Finding) {
+	for _, it := range w.items(lines) {
+		part := lines[it.from:it.to]
+		if part[0].struck || w[meansSettled].hold(part[:1]) || (len(part) == 1 && isNone(part[0].lower)) {
+			continue
+		}
+		f := Finding{Severity: it.severity, Body: d.excerpt(part)}
+		// A mark can make a finding weightier than its section, but lighter only where no section has spoken.
+		if marked, ok := w.severity(part[:min(len(part), 2)]); ok && (marked == Blocker || !it.inSection) {
+			f.Severity = marked
+		}
+		f.Path, f.Line = locate(lines, it)
+		if strings.Contains(part[0].links, "#discussion_r") {
+			threaded = append(threaded, f)
+		} else {
+			own = append(own, f)
+		}
+	}
+	return own, threaded
+}
+
+func isNone(text string) bool {
+	switch strings.Trim(text, ".!()") {
+	case "none", "n/a", "no findings", "none found", "nothing":
+		return true
+	}
+	return false
+}
+
+// item is the lines of one finding.
+type item struct {
+	from, to  int
+	severity  Severity
+	inSection bool
+	// file is the path in the title of the folded block around it.
+	file string
+}
+
+// items finds the sections of findings, and the findings that stand outside any by their own mark.
+func (w wording) items(lines []line) []item {
+	var all []item
+	starts := func(i int) bool { return w[meansItem].hold(lines[i : i+1]) }
+	opens := func(i int) bool { _, ok := w.opens(lines[i : i+1]); return ok }
+	for i := 0; i < len(lines); {
+		end := i + 1
+		if severity, ok := w.opens(lines[i:end]); ok {
+			// Only a folded block is sure to hold all that follows: a title of another kind ends at the next one.
+			for end < len(lines) && !opens(end) {
+				end++
+			}
+			end = sectionEnd(lines[:end], i)
+			all = append(all, split(lines[:end], i, severity, starts)...)
+		} else if starts(i) {
+			for end < len(lines) && !starts(end) && !opens(end) {
+				end++
+			}
+			end = itemEnd(lines[:end], i)
+			all = append(all, item{from: i, to: end, severity: Blocker})
+		}
+		i = end
+	}
+	return all
+}
+
+func itemEnd(lines []line, i int) int {
+	end := sectionEnd(lines, i)
+	for next := i + 1; next < end; next++ {
+		if l := &lines[next]; lines[i].item && (l.lists < lines[i].lists || (l.item && l.lists == lines[i].lists)) {
+			return next
+		}
+	}
+	return end
+}
+
+// split cuts the section that runs from a title to the end of the lines: by the reviewer's own mark
+// for an item, else by folded blocks or list items. A section with none of them is one finding.
+func split(lines []line, title int, severity Severity, marked func(int) bool) []item {
+	folded := func(i int) bool { return lines[i].kind == summaryLine && lines[i].folds == lines[title].folds+1 }
+	listed := func(i int) bool { return lines[i].item && lines[i].lists <= lines[title].lists+1 }
+	for _, starts := range []func(int) bool{marked, folded, listed} {
+		var items []item
+		file := ""
+		for i := title + 1; i < len(lines); i++ {
+			if m := fileTitle().FindStringSubmatch(lines[i].text); m != nil && lines[i].kind == summaryLine {
+				file = m[1]
+			}
+			if starts(i) {
+				items = append(items, item{from: i, severity: severity, inSection: true, file: file})
+			}
+		}
+		for n, end := len(items)-1, len(lines); n >= 0; n-- {
+			items[n].to, end = itemEnd(lines[:end], items[n].from), items[n].from
+		}
+		if len(items) > 0 {
+			return items
+		}
+	}
+	return []item{{from: min(title+1, len(lines)-1), to: len(lines), severity: severity, inSection: true}}
+}
+
+var (
+	fileTitle = lazyRegexp(`^(\S+) \(\d+\)$`)
+	permalink = lazyRegexp(`/blob/[0-9a-f]{40}/([^\s#]+)#L(\d+)`)
+	pathLine  = lazyRegexp("([\\w./-]*\\w\\.[A-Za-z]\\w*)(?::|` `|\\[R)(\\d+)")
+	bareLine  = lazyRegexp("^`(\\d+)(-\\d+)?`")
+)
+
+// locate finds the place in the code that a finding names in its first line, or by a link just above it.
+func locate(lines []line, it item) (path string, number int) {
+	first := clip(lines[it.from].text, 400)
+	m := pathLine().FindStringSubmatch(first)
+	if m == nil && it.from > 0 {
+		m = permalink().FindStringSubmatch(clip(lines[it.from-1].text, 400))
+	}
+	if m == nil {
+		if m = bareLine().FindStringSubmatch(first); m == nil || it.file == "" {
+			return it.file, 0
+		}
+		m = []string{"", it.file, m[1]}
+	}
+	number, _ = strconv.Atoi(m[2]) // A number too large for a line names none.
+	return m[1], number
+}
+
+// excerpt gives the Markdown of some lines, out of any quote around them.
+func (d *document) excerpt(part []line) string {
+	first, last := &part[0], &part[len(part)-1]
+	end := d.after(last)
+	if end-first.from > maxExcerpt {
+		end = first.from + maxExcerpt
+	}
+	rows := strings.Split(strings.ToValidUTF8(string(d.source[first.from:end]), ""), "\n")
+	for i := range rows {
+		if first.quoted {
+			rows[i] = strings.TrimPrefix(strings.TrimPrefix(rows[i], ">"), " ")
+		}
+	}
+	// The tags that close its section, or open the next, are not part of it.
+	for len(rows) > 1 && onlyTags().MatchString(rows[len(rows)-1]) {
+		rows = rows[:len(rows)-1]
+	}
+	return strings.TrimSpace(strings.Join(rows, "\n"))
+}
+
+const maxExcerpt = 8 << 10
+
+var onlyTags = lazyRegexp(`^(</?\w+>|[\s>*-])*$`)
