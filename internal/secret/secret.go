@@ -22,6 +22,12 @@ const GitHubToken = "a GitHub token"
 // minToken keeps a placeholder such as "x" from matching ordinary words.
 const minToken = 8
 
+// minValue does the same for a variable, which may well hold "true" or "postgres".
+const minValue = 16
+
+// secretNames are the last words in the names of variables that hold a secret.
+var secretNames = []string{"KEY", "TOKEN", "SECRET", "PASSWORD"}
+
 // A shape is one form of credential. Its pattern is compiled only once some text holds its hint.
 type shape struct {
 	kind    string
@@ -64,18 +70,40 @@ var shapes = []shape{
 
 // Scanner finds credentials by their form, and our own tokens whatever their form.
 // The zero Scanner knows no token of ours.
-type Scanner struct{ known []string }
+type Scanner struct{ known []literal }
+
+// A literal is one spelling of a secret whose value we know.
+type literal struct{ kind, text string }
 
 // New makes a Scanner that also knows these GitHub tokens, plain or in base64. Empty ones are ignored.
 func New(tokens ...string) Scanner {
 	var s Scanner
 	for _, token := range tokens {
 		if token = strings.TrimSpace(token); len(token) >= minToken {
-			s.known = append(s.known, token)
-			s.known = append(s.known, encodings(token)...)
+			s.learn(GitHubToken, token)
 		}
 	}
 	return s
+}
+
+// WithEnviron gives a Scanner that also knows the values of the variables which
+// are named like secrets, such as an agent's own key.
+func (s Scanner) WithEnviron(environ []string) Scanner {
+	s.known = slices.Clone(s.known)
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		last := strings.ToUpper(name[strings.LastIndexAny(name, "_-")+1:])
+		if value = strings.TrimSpace(value); len(value) >= minValue && slices.Contains(secretNames, last) {
+			s.learn("the value of "+name, value)
+		}
+	}
+	return s
+}
+
+func (s *Scanner) learn(kind, value string) {
+	for _, text := range append(encodings(value), value) {
+		s.known = append(s.known, literal{kind, text})
+	}
 }
 
 // encodings gives the base64 digits that depend on token alone, for each of
@@ -98,14 +126,14 @@ type match struct {
 // matches gives every secret in text by its start. They may overlap.
 func (s Scanner) matches(text string) []match {
 	var found []match
-	for _, token := range s.known {
+	for _, known := range s.known {
 		for at := 0; ; {
-			i := strings.Index(text[at:], token)
+			i := strings.Index(text[at:], known.text)
 			if i < 0 {
 				break
 			}
-			found = append(found, match{GitHubToken, at + i, at + i + len(token)})
-			at += i + len(token)
+			found = append(found, match{known.kind, at + i, at + i + len(known.text)})
+			at += i + len(known.text)
 		}
 	}
 	for _, shape := range shapes {

@@ -1,0 +1,164 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"reviewloop/internal/git"
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+	"reviewloop/internal/secret"
+)
+
+const (
+	maxSubject = 72
+	maxSummary = 2000
+)
+
+var (
+	trailer    = lazily(`^[A-Za-z][A-Za-z0-9-]* *: *\S.*$`)
+	skipsCI    = lazily(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
+	closes     = lazily(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)[: ]+((?:[\w.-]+/[\w.-]+)?#\d|GH-\d|https?://)`)
+	mentions   = lazily(`\B@+(\w)`)
+	signsOrSet = lazily(`(?i)\b([a-z]+(?:-[a-z]+)*-by|skip-checks) *:`)
+)
+
+func checkTrailers(written []string, secrets secret.Scanner) ([]string, error) {
+	var trailers []string
+	for _, line := range written {
+		line = strings.TrimSpace(plain(line))
+		if kind, found := secrets.Find(line); found {
+			return nil, fmt.Errorf("a line holds %s", kind)
+		}
+		if line == "" {
+			continue
+		}
+		if !trailer().MatchString(line) {
+			return nil, fmt.Errorf("%q is not a line such as \"Signed-off-by: Name <address>\"", line)
+		}
+		trailers = append(trailers, line)
+	}
+	return trailers, nil
+}
+
+func (b *bench) identity() []string {
+	name := b.author.String()
+	address := name + "@users.noreply.github.com"
+	return []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + address, "GIT_COMMITTER_NAME=" + name, "GIT_COMMITTER_EMAIL=" + address}
+}
+
+// commit dates its commit a second after the newest parent, so that a repeated attempt makes the same one.
+func (b *bench) commit(ctx context.Context, made proposal) (pr.SHA, error) {
+	parents := []string{string(b.Task.Head)}
+	if b.merges() {
+		parents = append(parents, string(b.Task.Base))
+	}
+	times, err := b.Run(ctx, append([]string{"log", "--no-walk", "--format=%ct"}, parents...)...)
+	if err != nil {
+		return "", err
+	}
+	var newest int64
+	for _, field := range strings.Fields(times) {
+		at, _ := strconv.ParseInt(field, 10, 64) // A date that git cannot read counts as the earliest.
+		newest = max(newest, at)
+	}
+	date := fmt.Sprintf("@%d +0000", newest+1)
+	call := git.Call{
+		Args:  []string{"commit-tree", string(made.tree)},
+		Stdin: []byte(b.message(made)),
+		Env:   append(b.identity(), "GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date),
+	}
+	for _, parent := range parents {
+		call.Args = append(call.Args, "-p", parent)
+	}
+	return b.name(ctx, call)
+}
+
+func (b *bench) message(made proposal) string {
+	subject, list := b.describe(made.replies)
+	summary := b.inert(made.summary)
+	switch {
+	case slices.ContainsFunc(b.Task.Items, func(i loop.Item) bool { return i.Private }):
+		summary = "" // It may describe a finding that is not to be shown.
+	case summary != "" && len(summary) <= maxSubject && !b.merges():
+		subject, summary = strings.TrimSuffix(summary, "."), ""
+	}
+	paragraphs := []string{clip(b.inert(subject), 2*maxSubject), wrap(clip(summary, maxSummary)), list, strings.Join(b.config.Trailers, "\n")}
+	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"
+}
+
+// describe says in our own words what the commit is for.
+func (b *bench) describe(replies []loop.Reply) (subject, list string) {
+	heading, items := "Failed checks:", b.Task.Checks
+	switch {
+	case b.merges():
+		subject, heading, items = fmt.Sprintf("Merge %s into %s", b.pull.Base, b.pull.Branch), "Resolved conflicts:", b.conflicts
+	case b.Task.Cause == loop.CauseCI:
+		subject = "Fix the failure of " + some(items)
+	case b.Task.Method == loop.Apply:
+		heading, items = "Suggestions:", b.fixedItems(replies)
+		subject = "Apply " + count(len(items), "review suggestion")
+	default:
+		heading, items = "Findings:", b.fixedItems(replies)
+		subject = "Address " + count(len(replies), "review finding")
+	}
+	for _, item := range items {
+		list += "\n- " + b.inert(item)
+	}
+	if list == "" {
+		return subject, ""
+	}
+	return subject, heading + list
+}
+
+func (b *bench) fixedItems(replies []loop.Reply) []string {
+	var items []string
+	for _, item := range b.Task.Items {
+		if !slices.ContainsFunc(replies, func(r loop.Reply) bool { return r.ID == item.ID && r.Action == review.Fixed }) {
+			continue
+		}
+		line := item.Title
+		if i := slices.IndexFunc(b.Findings, func(f loop.Finding) bool { return f.ID == item.ID && f.Path != "" }); i >= 0 {
+			line = place(b.Findings[i].Path, b.Findings[i].Line) + ": " + line
+		}
+		if item.Private {
+			line = "Finding " + item.ID
+		}
+		items = append(items, line+" ("+item.Reviewer+")")
+	}
+	return items
+}
+
+func place(path string, line int) string {
+	if line == 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
+// inert makes one line of somebody else's words, which in a commit message
+// cannot skip CI, close an issue, notify anyone or sign in another's name.
+func (b *bench) inert(words string) string {
+	words = oneLine(b.config.Secrets.Redact(plain(words)))
+	words = mentions().ReplaceAllString(words, "$1")
+	words = skipsCI().ReplaceAllString(words, "($1)")
+	words = closes().ReplaceAllString(words, "$1 (see) $2")
+	return signsOrSet().ReplaceAllString(words, "$1")
+}
+
+// wrap breaks a line between words at the width that git's tools expect.
+func wrap(line string) string {
+	var lines []string
+	for _, word := range strings.Fields(line) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= maxSubject {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

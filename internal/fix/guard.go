@@ -1,0 +1,208 @@
+package fix
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+)
+
+// The limits on one fix, beside max-fix-lines.
+const (
+	// MaxResultBytes bounds result.json, and MaxPatchBytes changes.patch.
+	MaxResultBytes = 1 << 20
+	MaxPatchBytes  = 16 << 20
+	// MaxFiles is how many paths may change. A rename is two.
+	MaxFiles = 500
+	// MaxGrowthBytes bounds a new file, what an old one grows by, and all changed binary files together.
+	MaxGrowthBytes = 1 << 20
+	// MaxTouchedBytes bounds the contents of the changed files, before and after together.
+	MaxTouchedBytes = 64 << 20
+)
+
+// A survey is the tree that a fix starts from.
+type survey struct {
+	entries   map[string]entry
+	protected protection
+}
+
+func (b *bench) survey(ctx context.Context) (survey, error) {
+	entries, err := b.entries(ctx, b.start)
+	if err != nil {
+		return survey{}, err
+	}
+	links := maps.Clone(entries)
+	maps.DeleteFunc(links, func(_ string, e entry) bool { return e.mode != symlink })
+	targets, err := b.read(ctx, slices.Collect(maps.Values(links))...)
+	s := survey{entries, protection{globs: b.protected.globs}}
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		if target := targets[links[name].blob]; !path.IsAbs(target) {
+			s.protected.links = append(s.protected.links, link{fold(name), fold(path.Join(path.Dir(name), target))})
+		}
+	}
+	return s, err
+}
+
+// guard refuses a tree that no fixer may make, and otherwise says what it changes.
+func (b *bench) guard(ctx context.Context, tree pr.SHA) ([]loop.Edit, error) {
+	changes, err := b.changes(ctx, b.start, tree)
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) > MaxFiles {
+		return nil, refuse("the change touches %d files, and the limit is %d", len(changes), MaxFiles)
+	}
+	s, err := b.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.checkConflictPaths(s); err != nil {
+		return nil, err
+	}
+	if err := b.checkPaths(s, changes); err != nil {
+		return nil, err
+	}
+	if err := b.checkContents(ctx, b.withUntouchedConflicts(s, changes)); err != nil {
+		return nil, err
+	}
+	lines, err := b.changedLines(ctx, b.start, tree)
+	if err != nil {
+		return nil, err
+	}
+	if lines > b.config.MaxLines {
+		return nil, refuse("the change adds and removes %d lines, and max-fix-lines is %d", lines, b.config.MaxLines)
+	}
+	var edits []loop.Edit
+	for _, c := range changes {
+		edits = append(edits, loop.Edit{Path: c.path, Before: c.before.blob, After: c.after.blob})
+	}
+	return edits, nil
+}
+
+func (b *bench) checkPaths(s survey, changes []change) error {
+	for _, c := range changes {
+		if err := b.checkPath(s, c); err != nil {
+			return err
+		}
+	}
+	return checkSpellings(s, changes)
+}
+
+func (b *bench) checkPath(s survey, c change) error {
+	kind, leaks := b.config.Secrets.Find(c.path)
+	switch {
+	case s.protected.covers(c.path):
+		return refuse("the change touches %s, which is in protected-paths", c.path)
+	case c.before.mode == symlink || c.after.mode == symlink:
+		return refuse("the change touches the symbolic link %s", c.path)
+	case c.before.mode == submodule || c.after.mode == submodule || fold(c.path) == ".gitmodules":
+		return refuse("the change touches a submodule, at %s", c.path)
+	case c.before.mode == absent && leaks:
+		return refuse("the name of a new file holds %s", kind)
+	case c.before.mode == absent && strings.ContainsFunc(c.path, unicode.IsControl):
+		return refuse("the name of the new file %q holds a control character", c.path)
+	}
+	return nil
+}
+
+// checkSpellings refuses a new file that macOS or Windows could not check out beside an old one.
+func checkSpellings(s survey, changes []change) error {
+	if !slices.ContainsFunc(changes, func(c change) bool { return c.before.mode == absent }) {
+		return nil
+	}
+	kept := maps.Clone(s.entries)
+	for _, c := range changes {
+		if c.after.mode == absent {
+			delete(kept, c.path)
+		}
+	}
+	spelled := map[string]string{}
+	for name := range kept {
+		spelled[fold(name)] = name
+	}
+	for _, c := range changes {
+		if c.before.mode != absent {
+			continue
+		}
+		for name := c.path; name != "."; name = path.Dir(name) {
+			if other, taken := spelled[fold(name)]; taken {
+				return refuse("the new path %s differs from %s only in letter case or the like", name, other)
+			}
+		}
+		spelled[fold(c.path)] = c.path
+	}
+	return nil
+}
+
+func (b *bench) checkContents(ctx context.Context, changes []change) error {
+	contents, err := b.read(ctx, sides(changes)...)
+	if err != nil {
+		return err
+	}
+	// A test key may move from one file to another.
+	var earlier []string
+	for _, c := range changes {
+		earlier = append(earlier, contents[c.before.blob])
+	}
+	binary := 0
+	for _, c := range changes {
+		after := contents[c.after.blob]
+		if slices.ContainsFunc(changes, func(o change) bool { return o.path != c.path && o.before.blob == c.after.blob }) {
+			continue // It only moved.
+		}
+		if err := b.checkFile(c.path, contents[c.before.blob], after, earlier...); err != nil {
+			return err
+		}
+		if isBinary(after) && c.before.blob != c.after.blob {
+			binary += len(after)
+		}
+	}
+	if binary > MaxGrowthBytes {
+		return refuse("the change holds more than %s of binary files", mebibytes(MaxGrowthBytes))
+	}
+	return nil
+}
+
+func sides(changes []change) []entry {
+	var all []entry
+	for _, c := range changes {
+		all = append(all, c.before, c.after)
+	}
+	return all
+}
+
+// checkFile judges one file's new contents. A secret that an earlier text holds is not the fixer's.
+func (b *bench) checkFile(name, before, after string, earlier ...string) error {
+	if len(after)-len(before) > MaxGrowthBytes {
+		return refuse("%s grows by more than %s", name, mebibytes(MaxGrowthBytes))
+	}
+	if kind, found := b.config.Secrets.FindNew(after, earlier...); found {
+		return refuse("the change puts %s into %s", kind, name)
+	}
+	if before != "" && !isBinary(before) && isBinary(after) {
+		return refuse("the change turns the text file %s into a binary one", name)
+	}
+	conflicted := slices.Contains(b.conflicts, name)
+	if !isBinary(after) && countMarkers(after, conflicted) > countMarkers(b.split(before).unmarked(), conflicted) {
+		return refuse("%s holds a conflict marker", name)
+	}
+	return nil
+}
+
+// countMarkers counts conflict markers. A row of equals signs is also a
+// heading's underline, so it counts only in a file that had a conflict.
+func countMarkers(contents string, conflicted bool) int {
+	n := 0
+	for line := range strings.Lines(contents) {
+		word, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+		if word == "<<<<<<<" || word == ">>>>>>>" || word == "|||||||" || (conflicted && word == "=======") {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,49 @@
+package fix
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"reviewloop/internal/loop"
+)
+
+//go:embed prompt.md.tmpl
+var promptTemplate string
+
+// A briefing is what the prompt's template reads.
+type briefing struct {
+	task
+	// InClone is set when we take the change from the work tree ourselves.
+	InClone              bool
+	Protected            []string
+	MaxLines             int
+	Verify, Instructions string
+}
+
+func (b *bench) prompt(t task) ([]byte, error) {
+	form, err := template.New(promptFile).Funcs(template.FuncMap{"fence": fence, "place": place, "join": strings.Join}).Parse(promptTemplate)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = form.Execute(&out, briefing{
+		task: t, InClone: b.Task.Method == loop.Run, Protected: b.config.Protected, MaxLines: b.config.MaxLines,
+		Verify: b.excerpt(strings.TrimSpace(b.config.Verify), MaxTextBytes), Instructions: b.config.Secrets.Redact(strings.TrimSpace(b.config.Instructions)),
+	})
+	return out.Bytes(), err
+}
+
+// fence puts text in a code block that nothing in the text can close.
+func fence(text string) string {
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return fmt.Sprintf("%stext\n%s\n%[1]s", strings.Repeat("`", longest+1), strings.TrimSpace(text))
+}

@@ -1,0 +1,160 @@
+package fix
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/review"
+)
+
+// A result is result.json. Version and Head are optional, and other fields are ignored.
+type result struct {
+	Version  word   `json:"version"`
+	Key      word   `json:"key"`
+	Head     word   `json:"head"`
+	Summary  string `json:"summary"`
+	Findings []struct {
+		ID     word   `json:"id"`
+		Action word   `json:"action"`
+		Reply  string `json:"reply"`
+	} `json:"findings"`
+}
+
+// A word is a name in which blanks around it mean nothing. An id that is all digits may come as a number.
+type word string
+
+func (w *word) UnmarshalJSON(data []byte) error {
+	var s string
+	if data[0] >= '0' && data[0] <= '9' {
+		s = string(data)
+	} else if err := json.Unmarshal(data, &s); err != nil {
+		return err
+	}
+	*w = word(strings.TrimSpace(s))
+	return nil
+}
+
+func (w word) is(name string) bool { return strings.EqualFold(string(w), name) }
+
+// parseResult reads a JSON object, which may stand in a code fence among other words.
+func parseResult(data []byte) (result, error) {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 {
+		return result{}, refuse("%s is empty", resultFile)
+	}
+	switch blocks := fencedObjects(data); {
+	case len(blocks) > 1:
+		return result{}, refuse("%s holds %d fenced answers, not one", resultFile, len(blocks))
+	case len(blocks) == 1:
+		data = blocks[0]
+	}
+	var r result
+	err := json.Unmarshal(data, &r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return result{}, refuse("in %s, %s cannot be a JSON %s", resultFile, cmp.Or(wrong.Field, "the answer"), wrong.Value)
+	}
+	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:broken.Offset], []byte("\n")), err)
+	}
+	if err != nil {
+		return result{}, refuse("%s is not JSON: %v", resultFile, err)
+	}
+	return r, nil
+}
+
+// fencedObjects gives the code blocks of a Markdown text that begin like a JSON object.
+func fencedObjects(source []byte) [][]byte {
+	if source[0] == '{' {
+		return nil
+	}
+	var blocks [][]byte
+	for node := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+		if node.Kind() != ast.KindFencedCodeBlock {
+			continue
+		}
+		if block := bytes.TrimSpace(node.Lines().Value(source)); bytes.HasPrefix(block, []byte("{")) {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// accept checks a result against the task, and gives its words.
+func (b *bench) accept(r result) (proposal, error) {
+	switch {
+	case r.Key == "":
+		return proposal{}, refuse("%s has no key", resultFile)
+	case !r.Key.is(b.Task.Key):
+		return proposal{}, &refusal{fmt.Sprintf("%s answers the task %q, not %s", resultFile, r.Key, b.Task.Key), string(r.Key)}
+	case r.Head != "" && !b.Task.Head.NamedBy(string(r.Head)):
+		return proposal{}, refuse("%s is for the head %q, not %s", resultFile, r.Head, b.Task.Head.Short())
+	case r.Version != "" && r.Version != "1":
+		return proposal{}, refuse("%s has version %q, and only version 1 is known", resultFile, r.Version)
+	}
+	summary, err := b.publishable("the summary", r.Summary)
+	if err != nil {
+		return proposal{}, err
+	}
+	made := proposal{summary: summary}
+	for _, f := range r.Findings {
+		reply, err := b.reply(f.ID, f.Action, f.Reply)
+		if err != nil {
+			return proposal{}, err
+		}
+		switch i := slices.IndexFunc(made.replies, func(other loop.Reply) bool { return other.ID == reply.ID }); {
+		case i < 0:
+			made.replies = append(made.replies, reply)
+		case made.replies[i].Action != reply.Action:
+			return proposal{}, refuse("finding %s is both %s and %s", reply.ID, made.replies[i].Action, reply.Action)
+		}
+	}
+	if len(b.Task.Items) > 0 && len(made.replies) == 0 {
+		return proposal{}, refuse("%s answers none of the findings", resultFile)
+	}
+	return made, nil
+}
+
+var actions = []review.Action{review.Fixed, review.Disputed, review.Unclear, review.Deferred}
+
+func (b *bench) reply(id, action word, words string) (reply loop.Reply, err error) {
+	item := slices.IndexFunc(b.Task.Items, func(i loop.Item) bool { return id.is(i.ID) })
+	if item < 0 {
+		return reply, refuse("%s names the finding %q, which is not in the task", resultFile, id)
+	}
+	reply.ID = b.Task.Items[item].ID
+	known := slices.IndexFunc(actions, func(a review.Action) bool { return action.is(string(a)) })
+	if known < 0 {
+		return reply, refuse("finding %s has the action %q, which is not fixed, disputed, unclear or deferred", reply.ID, action)
+	}
+	reply.Action = actions[known]
+	if reply.Text, err = b.publishable("the reply to finding "+reply.ID, words); err != nil {
+		return reply, err
+	}
+	blocks := slices.ContainsFunc(b.Findings, func(f loop.Finding) bool { return f.ID == reply.ID && f.Severity != review.Minor })
+	switch {
+	case reply.Action == review.Deferred && blocks:
+		return reply, refuse("finding %s is a blocker, which cannot be deferred", reply.ID)
+	case reply.Text == "" && (reply.Action == review.Disputed || reply.Action == review.Unclear):
+		return reply, refuse("finding %s is %s, with no reply to say why", reply.ID, reply.Action)
+	}
+	return reply, nil
+}
+
+// publishable cleans words that will be shown on GitHub, and refuses those that hold a secret.
+func (b *bench) publishable(what, words string) (string, error) {
+	words = strings.TrimSpace(plain(words))
+	if kind, found := b.config.Secrets.Find(words); found {
+		return "", refuse("%s holds %s", what, kind)
+	}
+	return words, nil
+}

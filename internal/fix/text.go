@@ -1,0 +1,75 @@
+package fix
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const ellipsis = "…"
+
+// lazily compiles a pattern on its first use, so that a tick which fixes nothing does not pay for it.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var escapeCode = lazily(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~])`)
+
+// plain gives valid text with Unix line ends, and without colours or other control codes.
+func plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapeCode().ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case r == '\uFEFF', unicode.IsControl(r) && r != '\n' && r != '\t':
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// clip keeps the start of a text, within limit bytes.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// ending keeps the end of a text, within limit bytes.
+func ending(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return ellipsis + strings.ToValidUTF8(text[len(text)-limit+len(ellipsis):], "")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+func mebibytes(size int) string { return fmt.Sprintf("%d MiB", size>>20) }
+
+// isBinary is git's own test.
+func isBinary(contents string) bool {
+	return strings.Contains(contents[:min(len(contents), 8000)], "\x00")
+}

@@ -1,0 +1,123 @@
+// Package fix turns a task into one commit that waits on GitHub, on no branch.
+//
+// Every method ends in a proposal: a tree and the replies to the findings.
+// Whoever made it, the proposal passes the same guard before it is committed.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"reviewloop/internal/git"
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/secret"
+)
+
+// Source is where a task's context comes from.
+type Source interface {
+	JobLog(ctx context.Context, check pr.Check) (string, error)
+	ClosingIssues(ctx context.Context, number int) ([]pr.Issue, error)
+}
+
+// Config is what the inputs say about fixing.
+type Config struct {
+	Remote  git.Remote
+	Secrets secret.Scanner
+	// Environ is our own environment. Commands get it without the tokens.
+	Environ []string
+	// Command, Verify and Instructions are fix-command, verify-command and fix-instructions.
+	Command, Verify, Instructions string
+	Trailers                      []string
+	Protected                     []string
+	MaxLines                      int
+	// Dir is fix-dir.
+	Dir  string
+	Logs Source
+	// Progress gets the end of each command's output, redacted. It may be nil.
+	Progress io.Writer
+}
+
+// Workshop makes fixes. It keeps nothing between calls.
+type Workshop struct {
+	config    Config
+	protected protection
+}
+
+// New checks the configuration, and names the input that is wrong. It does no I/O.
+func New(config Config) (*Workshop, error) {
+	protected, err := newProtection(config.Protected)
+	if err != nil {
+		return nil, fmt.Errorf("protected-paths: %w", err)
+	}
+	config.Secrets = config.Secrets.WithEnviron(config.Environ)
+	if config.Trailers, err = checkTrailers(config.Trailers, config.Secrets); err != nil {
+		return nil, fmt.Errorf("commit-trailers: %w", err)
+	}
+	if config.MaxLines < 1 {
+		return nil, fmt.Errorf("max-fix-lines: %d is less than 1", config.MaxLines)
+	}
+	if config.Progress == nil {
+		config.Progress = io.Discard
+	}
+	return &Workshop{config, protected}, nil
+}
+
+// A refusal is the fixer's fault. Its reason completes "the attempt failed because".
+type refusal struct {
+	reason string
+	// key is the task that the answer named, if that is another one.
+	key string
+}
+
+func (r *refusal) Error() string { return r.reason }
+
+func refuse(format string, args ...any) error { return &refusal{reason: fmt.Sprintf(format, args...)} }
+
+// maxReason bounds a refusal, in bytes.
+const maxReason = 400
+
+// Attempt makes the commit for a task and publishes it under refs/reviewloop/fixes/.
+// The same task and change give the same commit.
+//
+// An answer that is missing or not acceptable, and a merge that git cannot
+// make, is a Work with a Refusal. An error is never the fixer's fault, and is
+// a [pr.Failure] of the kind Unavailable, Forbidden or Refused.
+func (w *Workshop) Attempt(ctx context.Context, p *pr.PullRequest, author pr.Account, brief loop.Brief) (loop.Work, error) {
+	return w.attempt(ctx, &bench{Workshop: w, pull: p, author: author, Brief: brief, suggestions: suggestionsIn(brief.Findings)})
+}
+
+func (w *Workshop) attempt(ctx context.Context, b *bench) (loop.Work, error) {
+	defer b.close()
+	work, err := b.work(ctx)
+	if err == nil {
+		return work, nil
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok && ctx.Err() == nil {
+		return loop.Work{Refusal: w.excerpt(refused.reason, maxReason), Key: w.excerpt(refused.key, maxReason)}, nil
+	}
+	return loop.Work{}, w.failure(err)
+}
+
+// failure sorts trouble into what a later tick may get past, and what a person must mend.
+func (w *Workshop) failure(err error) *pr.Failure {
+	failure := pr.Failure{Kind: pr.Unavailable, Reason: w.config.Secrets.Redact(err.Error())}
+	if known, ok := errors.AsType[*pr.Failure](err); ok {
+		failure = *known
+	}
+	switch failure.Kind {
+	case pr.Forbidden, pr.Refused:
+	case pr.Unauthorized, pr.UnknownRepository:
+		failure.Kind = pr.Refused
+	default:
+		failure.Kind = pr.Unavailable
+	}
+	return &failure
+}
+
+// excerpt makes somebody else's text safe to keep: no control codes, no secrets, at most limit bytes.
+func (w *Workshop) excerpt(text string, limit int) string {
+	return clip(w.config.Secrets.Redact(plain(text)), limit)
+}
