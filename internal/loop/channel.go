@@ -1,0 +1,260 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+// This file is the loop's side of a reviewer outside GitHub.
+
+func (d *decider) talkWith(s *seat) review.Conversation {
+	return review.Conversation{Repository: d.pull.Repository.Name, Number: d.pull.Number, Now: d.now, Memo: s.record.Memo}
+}
+
+func (d *decider) channelUnfit(s *seat) *verdict {
+	if s.Channel.RunsCode && d.pull.Fork {
+		return d.needsSetup("Review this fork another way, or comment `/reviewloop waive %s`: that reviewer runs beside the tokens, so it never opens a fork's code.", s.Name)
+	}
+	problem, known := d.facts.Unready[s.Name]
+	if !known {
+		return d.need(Need{Topic: NeedUnready, Name: s.Name})
+	}
+	if problem != "" {
+		return d.needsSetup("%s cannot be asked: %s.", s.title(), quote(problem))
+	}
+	return nil
+}
+
+func (d *decider) send(v *verdict, s *seat, key string) *verdict {
+	switch result, tried := d.facts.Results[key]; {
+	case tried && result.Failure != nil:
+		return d.refused("the request to "+s.title(), result.Failure)
+	case tried:
+		return d.needsSetup("%s cannot be asked: %s.", s.title(), quote(result.Setup))
+	}
+	request := review.Request{
+		Conversation: d.talkWith(s), Key: key,
+		Title: d.pull.Title, Branch: d.pull.Branch, Base: d.pull.Base, BaseTip: d.pull.BaseTip, Head: d.pull.Head,
+		Round: s.record.Answers + 1, MaxRounds: s.record.Spent + s.Channel.MaxAnswers,
+		ApprovalRequired: d.pull.BaseRules.Approvals > 0,
+		Checks:           names(d.ci().in(pr.Passed)),
+		Handled:          s.record.Handled, Touched: s.record.Touched,
+	}
+	if s.Channel.MaxAnswers == 0 {
+		request.MaxRounds = s.record.Spent + d.policy.MaxRounds + 1
+	}
+	if s.record.Spent > 0 {
+		request.Direction = d.state.Direction
+	}
+	return v.doing(SendRequest{ID(key), s.Name, request})
+}
+
+// trackSending takes the result of a request. Without one, a request to an inbox is simply sent again.
+func (d *decider) trackSending(s *seat) {
+	asking := s.record.Asking
+	if asking == nil {
+		return
+	}
+	switch result, tried := d.facts.Results[asking.Key]; {
+	case !tried && s.Channel.Inbox:
+	case !tried || result.Lost != "":
+		why := "the run ended before it answered"
+		if tried {
+			why = quote(result.Lost)
+		}
+		if s.record.Asking = nil; asking.Epoch == d.head.Epoch {
+			s.turn.Stop = going(DeliveryUnknown, "Comment `/reviewloop retry` to ask %s again, which may be paid for twice: %s.", s.title(), why).kept()
+		}
+		d.countRequest(s)
+	case result.Failure != nil || result.Setup != "":
+		s.record.Asking = nil
+	default:
+		s.record.Memo, s.record.Key, s.record.Answer = result.Receipt.Memo, asking.Key, result.Receipt.Answer
+		s.record.Handled, s.record.Touched = nil, nil
+		if s.record.Answer != nil {
+			s.record.Answers++
+		}
+		d.confirm(s, Request{Mark: Mark{At: asking.At}, URL: d.pull.URL})
+	}
+}
+
+// mail reads the inbox again on every tick: what we stored never approves.
+func (d *decider) mail(s *seat) review.Mail {
+	if !s.Channel.Inbox {
+		if s.record.Answer == nil {
+			return review.Mail{}
+		}
+		return review.Mail{Answers: []review.Answer{*s.record.Answer}}
+	}
+	mail, known := d.facts.Mail[s.Name]
+	if !known {
+		d.need(Need{Topic: NeedMail, Name: s.Name, Conversation: d.talkWith(s)})
+	}
+	return mail
+}
+
+// answer gives the reply to this head's request, if there is one.
+func (d *decider) answer(s *seat) *review.Answer {
+	if s.turn.Request == nil {
+		return nil
+	}
+	answers := d.mail(s).Answers
+	if i := slices.IndexFunc(answers, func(a review.Answer) bool { return a.Key == s.turn.Request.Key }); i >= 0 {
+		return &answers[i]
+	}
+	return nil
+}
+
+func (d *decider) judgeAnswer(s *seat) {
+	if s.Channel.Inbox && s.record.Key != "" {
+		mail := d.mail(s)
+		s.record.Answers = max(s.record.Answers, len(mail.Answers))
+		for _, note := range mail.Notes {
+			d.note(s.title() + ": " + quote(note.Text))
+		}
+	}
+	answer := d.answer(s)
+	if answer == nil {
+		if s.stance = Silent; s.turn.Request == nil {
+			s.stance = NotAsked
+		}
+		return
+	}
+	if request := s.turn.Request; !request.Answered {
+		tally := entry(&d.state.Tallies, s.Name)
+		request.Answered, tally.Waits = true, newest(append(tally.Waits, int(max(0, later(answer.At, request.ConfirmedAt).Sub(request.At).Seconds()))), keptWaits)
+	}
+	s.basis = &response{Post: pr.Post{At: answer.At, URL: d.answerURL(answer)}, reading: new(review.Reading)}
+	switch {
+	case answer.Conclusion == review.Escalated:
+		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Decide how to go on, then comment `/reviewloop retry`: %s asks for a person (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
+	case answer.Conclusion != review.Pass && answer.Conclusion != review.Fail:
+		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
+	case answer.Head != d.pull.Head:
+		s.stance = Outdated
+	case answer.Conclusion == review.Fail:
+		s.stance = HasFindings
+	default:
+		s.stance = Approving
+	}
+}
+
+func answerMarker(answer *review.Answer) Marker {
+	return Marker{KindFindings, "findings-" + answer.Key}
+}
+
+// answerURL is the comment in which we showed an answer, or the pull request.
+func (d *decider) answerURL(answer *review.Answer) string {
+	for _, c := range slices.Backward(d.pull.Comments) {
+		if m, ours := d.ours(c.Post); ours && m == answerMarker(answer) {
+			return c.URL
+		}
+	}
+	return d.pull.URL
+}
+
+func (d *decider) gatherAnswer(r *Reviewer) {
+	if r.Route != ByChannel {
+		return
+	}
+	answer := d.answer(d.sit(r))
+	if answer == nil || answer.Head != d.pull.Head || (answer.Conclusion != review.Pass && answer.Conclusion != review.Fail) {
+		return
+	}
+	url := d.answerURL(answer)
+	for i, body := range answer.Findings {
+		f := &Finding{
+			Finding: body, ID: digest(6, answer.Key, body.Ref, strconv.Itoa(i)), Title: review.Title(body.Body), URL: url,
+			Reviewer: r.Name, Private: r.Channel.Inbox, at: answer.At, onHead: true,
+		}
+		d.recallHandling(f)
+		d.findings = append(d.findings, f)
+	}
+}
+
+// publishAnswer shows on the pull request what would otherwise be seen nowhere:
+// the review of a reviewer without an inbox, and the questions of one with.
+func (d *decider) publishAnswer(s *seat) *verdict {
+	v := going(WaitingReview, "Showing what %s said of %s.", s.title(), d.short())
+	if s.Channel.Inbox {
+		return d.relayMail(v, s)
+	}
+	if s.stance != Approving && s.stance != HasFindings {
+		return nil
+	}
+	answer := d.answer(s)
+	findings := d.found(func(f *Finding) bool { return f.Reviewer == s.Name })
+	m := Message{Marker: answerMarker(answer), Text: fmt.Sprintf("**Review of %s by %s:** %s, with %s.",
+		d.short(), s.title(), map[Stance]string{Approving: "passed", HasFindings: "changes needed"}[s.stance], count(len(findings), "finding"))}
+	if answer.Summary != "" {
+		m.Quotes = []Quote{{Heading: "Summary", Text: answer.Summary}}
+	}
+	for _, f := range findings {
+		m.Quotes = append(m.Quotes, Quote{Heading: f.heading() + ", " + string(f.Severity), Text: f.Body})
+	}
+	return d.say(v, "the review by "+s.title(), m)
+}
+
+func (d *decider) relayMail(v *verdict, s *seat) *verdict {
+	if s.record.Key == "" {
+		return nil
+	}
+	for _, note := range d.mail(s).Notes {
+		if !note.Question {
+			continue
+		}
+		m := Message{
+			Marker: Marker{KindQuestion, "question-" + digest(12, s.Name, note.ID)},
+			Text:   s.title() + " has a question for a person, who can reply through its inbox: " + quote(note.Text),
+		}
+		if wait := d.say(v, "a reviewer's question", m); wait != nil {
+			return wait
+		}
+	}
+	if s.stance == Overdue && s.turn.Asked[AfterSilence] >= d.policy.ReviewRetries {
+		return d.tell(v, s, review.TimedOut)
+	}
+	return nil
+}
+
+// tell gives news to a reviewer with an inbox, once. It gives nil when that is done.
+func (d *decider) tell(v *verdict, s *seat, kind review.NewsKind) *verdict {
+	key := string(kind) + "-" + s.record.Key
+	if !s.Channel.Inbox || s.record.Key == "" || slices.Contains(d.state.Said, key) {
+		return nil
+	}
+	switch result, tried := d.facts.Results[key]; {
+	case tried && result.Setup != "":
+		return d.needsSetup("%s cannot be told that the pull request is %s: %s.", s.title(), kind, quote(result.Setup))
+	case tried:
+		d.said(key)
+		return nil
+	}
+	news := review.News{Conversation: d.talkWith(s), Kind: kind, Key: s.record.Key, Head: d.pull.Head}
+	if d.pull.Merge != nil {
+		news.Commit = d.pull.Merge.Commit
+	}
+	if answer := d.answer(s); answer != nil && answer.Conclusion == review.Pass {
+		news.Nits = answer.Findings
+	}
+	if d.state.FollowUp != nil {
+		news.FollowUp = d.state.FollowUp.URL
+	}
+	return v.doing(Tell{ID(key), s.Name, news})
+}
+
+// tellAll gives news to each reviewer that passes a test.
+func (d *decider) tellAll(v *verdict, kind review.NewsKind, test func(*seat) bool) *verdict {
+	for i := range d.policy.Reviewers {
+		if s := d.sit(&d.policy.Reviewers[i]); s.Channel.Inbox && test(s) {
+			if wait := d.tell(v, s, kind); wait != nil {
+				return wait
+			}
+		}
+	}
+	return nil
+}

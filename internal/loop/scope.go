@@ -1,0 +1,102 @@
+package loop
+
+import (
+	"slices"
+	"strings"
+
+	"reviewloop/internal/pr"
+)
+
+func (d *decider) inScope() *verdict {
+	p := d.pull
+	d.live = d.stored != nil
+	switch why := d.policy.LeavesOut(p.Author, p.Labels); {
+	case p.State == pr.Merged && d.live:
+		return d.merged()
+	case p.State != pr.Open:
+		return going(Skipped, "Nothing to do: the pull request is %s.", strings.ToLower(string(p.State)))
+	case why != "":
+		v := going(Skipped, "Nothing to do: the pull request is left out because %s.", why)
+		if slices.Contains(p.BaseRules.Checks, pr.StatusContext) {
+			v.status = pr.StatusSuccess
+		}
+		d.head.Unsettled = never
+		return v
+	case p.Draft:
+		d.head.Unsettled = never
+		return going(Skipped, "Mark the draft as ready for review to start the loop.")
+	}
+	d.live = true
+	return d.holds("It is open, ready and not left out.")
+}
+
+func (d *decider) withinLimits() *verdict {
+	if d.facts.TooLarge == "" {
+		return d.holds("All of it was read.")
+	}
+	v := d.stop(TooLarge, "Review this pull request by hand, or split it: %s.", quote(d.facts.TooLarge))
+	v.notice = string(TooLarge)
+	if d.stored == nil && d.ownStatus() == pr.StatusFailure {
+		// Our comments may be among those that were not read.
+		v.silently().unsaved = true
+	}
+	return v
+}
+
+// stateHolds brings the state up to date with the head, the commands and the
+// requests, and fails closed if it cannot be trusted.
+func (d *decider) stateHolds() *verdict {
+	if d.facts.Newer {
+		v := d.stop(StateError, "Run the release of reviewloop that wrote this pull request's state, or a later one: this one is older and leaves it untouched.")
+		v.notice = "NEWER_STATE"
+		return v
+	}
+	d.readable = true
+	if d.stored == nil {
+		d.state.Broken = d.damage()
+	}
+	d.trackHead()
+	d.checkTriggers()
+	d.obeyCommands()
+	if broken := d.state.Broken; broken != nil {
+		v := d.stop(StateError, "Comment `/reviewloop retry` to start afresh: the loop's state cannot be trusted because %s.", broken.Reason)
+		v.notice = string(StateError) + "-" + digest(12, broken.At.UTC().String())
+		return v
+	}
+	d.trackRequests()
+	return d.holds("It is whole, and only we have written it.")
+}
+
+// damage says why there is no state, unless it was never there or simply deleted.
+// Deleting state that was found broken does not mend it.
+func (d *decider) damage() *Damage {
+	if d.facts.Damage != nil {
+		return d.facts.Damage
+	}
+	for _, c := range slices.Backward(d.pull.Comments) {
+		if m, ok := d.ours(c.Post); ok && m.Kind == KindNotice && strings.HasPrefix(m.Key, string(StateError)) {
+			return &Damage{Reason: "it was deleted after it was found broken", At: c.At}
+		}
+	}
+	return nil
+}
+
+// checkTriggers breaks the state if a trigger that it records is gone.
+func (d *decider) checkTriggers() {
+	for _, turn := range d.head.Turns {
+		if turn.Request == nil || turn.Request.Comment == 0 || d.state.Broken != nil {
+			continue
+		}
+		if d.comment(turn.Request.Comment) == nil {
+			d.state.Broken = &Damage{Reason: "the comment that asked for the review was deleted", At: turn.Request.At}
+		}
+	}
+}
+
+func (d *decider) notPaused() *verdict {
+	if d.state.PausedBy == "" {
+		return d.holds("Nobody has paused it.")
+	}
+	d.head.Unsettled = never
+	return going(Paused, "%s paused the loop; comment `/reviewloop resume` to go on.", code(d.state.PausedBy))
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/secret"
+)
+
+// MaxBody is the most bytes that we put in a comment or an issue.
+const MaxBody = 60_000
+
+// gap is a space of no width. It keeps a word readable, and from being a mention, a command or a marker.
+const gap = "\u200b"
+
+// Renderer renders for one policy.
+type Renderer struct {
+	policy  *loop.Policy
+	secrets secret.Scanner
+	// spells matches what would set a bot to work, notify a person or pass for a marker.
+	spells func() *regexp.Regexp
+}
+
+// New gives a Renderer that never shows a secret that the scanner finds.
+func New(policy *loop.Policy, secrets secret.Scanner) *Renderer {
+	return &Renderer{policy, secrets, sync.OnceValue(func() *regexp.Regexp {
+		patterns := []string{`@\w`, `<!--`}
+		for _, command := range policy.Commands() {
+			pattern := regexp.QuoteMeta(command)
+			if last := command[len(command)-1] | 0x20; last >= 'a' && last <= 'z' {
+				pattern += `\b`
+			}
+			patterns = append(patterns, pattern)
+		}
+		return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
+	})}
+}
+
+// inert makes Markdown safe to post.
+func (r *Renderer) inert(markdown string) string {
+	markdown = r.secrets.Redact(markdown)
+	var out strings.Builder
+	for {
+		found := r.spells().FindStringIndex(markdown)
+		if found == nil {
+			return out.String() + markdown
+		}
+		first := found[0] + len(string([]rune(markdown[found[0]:found[1]])[0]))
+		out.WriteString(markdown[:first])
+		if !inLinkTarget(out.String()) {
+			out.WriteString(gap)
+		}
+		markdown = markdown[first:]
+	}
+}
+
+// inLinkTarget reports whether text ends inside the address of a link that [link] made, which holds no mention or marker.
+func inLinkTarget(text string) bool {
+	word := text[strings.LastIndexAny(text, " \t\n()<>@`")+1:]
+	return strings.HasPrefix(word, "http") && strings.HasSuffix(text[:len(text)-len(word)], "](")
+}
+
+var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)(?:^[ \t>]*/[a-z]|/reviewloop)`) })
+
+// quoted sets somebody else's text apart, in at most about limit bytes.
+func (r *Renderer) quoted(text string, limit int) string {
+	text = clip(printable(r.secrets.Redact(text)), limit)
+	return block(slashCommand().ReplaceAllStringFunc(text, func(command string) string { return strings.Replace(command, "/", "/"+gap, 1) }))
+}
+
+// Message gives the body of a comment or a reply.
+func (r *Renderer) Message(m loop.Message) string {
+	if m.Address != "" {
+		// Some agents listen only for a comment that opens with their name.
+		return m.Address + " " + r.words(m, MaxBody-500) + "\n\n" + m.Marker.String()
+	}
+	return m.Marker.String() + "\n" + r.words(m, MaxBody-500)
+}
+
+// Trigger gives the comment that asks for a review: the bare command, or the command and a plea.
+func (r *Renderer) Trigger(t loop.Trigger) string {
+	if t.Plea.Text == "" {
+		return t.Command
+	}
+	return t.Command + "\n\n" + r.words(t.Plea, MaxBody-len(t.Command)-2)
+}
+
+// FollowUp gives the body of the follow-up issue with a message's nits added.
+func (r *Renderer) FollowUp(body string, m loop.Message) string {
+	if body == "" {
+		return r.Message(m)
+	}
+	m.Text = ""
+	return body + "\n\n" + r.words(m, MaxBody-len(body)-2)
+}
+
+// words renders a message in room bytes. Quoted texts are shortened first; then headings go, but never a marker.
+func (r *Renderer) words(m loop.Message, room int) string {
+	for limit := 8000; limit >= 30; limit /= 2 {
+		if text := r.compose(m, limit); len(text) <= room {
+			return text
+		}
+	}
+	text := r.inert(m.Text) + "\n\n" + count(len(m.Quotes), "item") + " did not fit here; the job summary lists the findings.\n"
+	for _, q := range m.Quotes {
+		if q.Marker.Kind != "" {
+			text += "\n" + q.Marker.String()
+		}
+	}
+	return text
+}
+
+func (r *Renderer) compose(m loop.Message, limit int) string {
+	var p page
+	if m.Text != "" {
+		p.add("%s", r.inert(m.Text))
+	}
+	for _, q := range m.Quotes {
+		if q.Marker.Kind != "" {
+			p.add("%s", q.Marker)
+		}
+		if heading := q.Heading; heading != "" {
+			if source := link("source", q.URL); source != "source" {
+				heading += " (" + source + ")"
+			}
+			p.add("%s", r.inert(heading))
+		}
+		if strings.TrimSpace(q.Text) != "" {
+			p.add("%s", r.inert(r.quoted(q.Text, limit)))
+		}
+	}
+	return p.String()
+}

@@ -1,0 +1,170 @@
+// Package report renders what people read: comments, the job summary, the
+// digest and explanations. It never writes.
+package report
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// This file keeps other people's text from becoming Markdown or HTML.
+
+// code sets text in a span that it cannot close.
+func code(text string) string {
+	const limit = 120
+	line := strings.ReplaceAll(clip(oneLine(text), limit), "`", "'")
+	if line == "" {
+		return ""
+	}
+	return "`" + line + "`"
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// link makes our own Markdown a link, if target is a web address.
+func link(markdown, target string) string {
+	u, err := url.Parse(target)
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || len(target) > 500 {
+		return markdown
+	}
+	var safe strings.Builder
+	for _, c := range []byte(target) {
+		if c <= ' ' || c > '~' || strings.IndexByte("()<>[]|`\"\\@", c) >= 0 {
+			fmt.Fprintf(&safe, "%%%02X", c)
+		} else {
+			safe.WriteByte(c)
+		}
+	}
+	return "[" + markdown + "](" + safe.String() + ")"
+}
+
+// block sets a longer text apart. Prose is quoted, so that it wraps; anything with code in it is fenced.
+func block(text string) string {
+	text = strings.Trim(printable(text), "\n")
+	if strings.Contains(text, "```") || strings.Contains(text, "~~~") || strings.Contains(text, "\n    ") || strings.Contains(text, "\n\t") {
+		fence := strings.Repeat("`", max(3, longestRun(text, '`')+1))
+		return fence + "text\n" + text + "\n" + fence
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight("> "+prose(strings.TrimSpace(line)), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case r != '\n' && r != '\t' && unicode.IsControl(r):
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func longestRun(text string, c byte) (longest int) {
+	run := 0
+	for i := range len(text) {
+		if run++; text[i] != c {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}
+
+// prose escapes one line. Simple code spans stay, since nothing inside one has a meaning.
+func prose(line string) string {
+	parts := strings.Split(line, "`")
+	if len(parts)%2 == 0 || strings.Contains(line, "``") {
+		parts = []string{line}
+	}
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = escape(parts[i])
+	}
+	line = strings.Join(parts, "`")
+	if line != "" && strings.Contains("#-=+:", line[:1]) {
+		return `\` + line
+	}
+	return line
+}
+
+func escape(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r < utf8.RuneSelf && strings.ContainsRune("\\`*_[]<>&~|$", r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// page builds Markdown out of blocks.
+type page struct{ blocks []string }
+
+func (p *page) add(format string, args ...any) {
+	p.blocks = append(p.blocks, fmt.Sprintf(format, args...))
+}
+
+func (p *page) list(items []string) {
+	if len(items) > 0 {
+		p.add("- %s", strings.Join(items, "\n- "))
+	}
+}
+
+// table shows at most limit rows, and says how many it left out. It shows nothing without a row.
+func (p *page) table(header []string, rows [][]string, limit int) {
+	if len(rows) == 0 {
+		return
+	}
+	lines := []string{row(header), "|" + strings.Repeat("---|", len(header))}
+	for _, cells := range rows[:min(len(rows), limit)] {
+		lines = append(lines, row(cells))
+	}
+	p.add("%s", strings.Join(lines, "\n"))
+	if more := len(rows) - limit; more > 0 {
+		p.add("Not shown: %d more.", more)
+	}
+}
+
+func row(cells []string) string {
+	var line strings.Builder
+	for _, cell := range cells {
+		// A backslash of the text must not take the escape away from its bar.
+		cell = strings.ReplaceAll(cell, `\|`, `\`+gap+`|`)
+		line.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	return line.String() + "|"
+}
+
+// fold hides what fill adds under a title, unless it adds nothing.
+func (p *page) fold(title string, fill func(*page)) {
+	var inner page
+	if fill(&inner); len(inner.blocks) > 0 {
+		p.add("<details><summary>%s</summary>\n\n%s\n\n</details>", title, inner.String())
+	}
+}
+
+func (p *page) String() string { return strings.Join(p.blocks, "\n\n") }
