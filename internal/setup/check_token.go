@@ -1,0 +1,139 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"reviewloop/internal/pr"
+)
+
+// actorSecret is the secret in which init expects the actor's token.
+const actorSecret = "REVIEWLOOP_TOKEN"
+
+// source is where a token input gets its value.
+type source struct {
+	// standing is the most that the token can have.
+	standing standing
+	// secret is set when the token is a secret, whose owner the workflow does not show.
+	secret string
+}
+
+func tokenSource(expression string) source {
+	if secrets := secretsIn(expression); len(secrets) > 0 {
+		return source{userToken, secrets[0]}
+	}
+	switch lower := strings.ToLower(expression); {
+	case strings.Contains(lower, "steps.") && strings.Contains(lower, ".outputs.token"):
+		return source{standing: appToken}
+	case lower == "" || strings.Contains(lower, "github.token") || strings.Contains(lower, "secrets.github_token"):
+		return source{standing: workflowToken}
+	}
+	return source{standing: userToken}
+}
+
+// secretsIn gives the secrets that an expression reads, other than the one that GitHub supplies.
+func secretsIn(expression string) []string {
+	var names []string
+	for _, m := range regexp.MustCompile(`\bsecrets\.(\w+)`).FindAllStringSubmatch(expression, -1) {
+		if name := strings.ToUpper(m[1]); name != "GITHUB_TOKEN" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (in inputs) actor() source {
+	if in.text("actor-token") == "" {
+		return tokenSource(in.text("github-token"))
+	}
+	return tokenSource(in.text("actor-token"))
+}
+
+func (d *doctor) checkActor(ctx context.Context, t tick) {
+	actor, demands := t.inputs.actor(), t.inputs.demands()
+	if actor.secret != "" && len(demands) > 0 {
+		actor.standing = d.standingOf(ctx, actor.secret)
+	}
+	for _, demand := range demands {
+		if actor.standing >= demand.least {
+			continue
+		}
+		remedy := "Store a user's or an app's token as the secret " + actorSecret
+		if demand.least == userToken {
+			remedy = "Store a user's token as the secret " + actorSecret
+		}
+		d.fault(fmt.Sprintf("The actor has %s, but %s.", actor.standing, demand.reason), remedy+", and set `actor-token: ${{ secrets."+actorSecret+" }}`.")
+	}
+}
+
+// standingOf judges the token in a secret by the copy of it in our environment. Without one it assumes the best.
+func (d *doctor) standingOf(ctx context.Context, secret string) standing {
+	token := d.deps.Getenv(actorSecret)
+	if token == "" || d.github == nil {
+		d.skip("Whose token the secret "+secret+" holds", "Nobody can read a secret. To have it checked, run doctor with that token in "+actorSecret+".")
+		return userToken
+	}
+	var owner pr.Account
+	github, err := d.deps.Connect(ctx, d.repo.Name, token)
+	if err == nil {
+		owner, err = github.TokenOwner(ctx)
+	}
+	switch {
+	case pr.KindOf(err) == pr.Unavailable:
+		d.unread("The owner of "+actorSecret, err)
+	case err != nil:
+		d.fault(fmt.Sprintf("The token in %s does not work in %s: %v.", actorSecret, d.repo.Name, err), "Make a new one with access to this repository, and store it as the secret "+secret+".")
+	case owner.Is(pr.Actions):
+		return workflowToken
+	case owner.App:
+		return appToken
+	default:
+		d.checkWriter(ctx, owner.Login, "the token in "+actorSecret+" cannot push or merge")
+	}
+	return userToken
+}
+
+func (d *doctor) checkWriter(ctx context.Context, login, consequence string) {
+	if can, err := d.github.CanWrite(ctx, login); err != nil {
+		d.unread("The access of "+login, err)
+	} else if !can {
+		d.fault(fmt.Sprintf("%s has no write access, so %s.", login, consequence), "Check the login, and give it write access to "+d.repo.Name+".")
+	}
+}
+
+func (d *doctor) checkSecrets(ctx context.Context, t tick) {
+	wanted := t.workflow.secrets()
+	if len(wanted) == 0 {
+		return
+	}
+	stored, err := d.github.SecretNames(ctx)
+	if err != nil {
+		d.unread("The names of the secrets", err)
+		return
+	}
+	for _, name := range wanted {
+		if !slices.ContainsFunc(stored, func(s string) bool { return strings.EqualFold(s, name) }) {
+			d.fault("The secret "+name+" does not exist, so the workflow gets an empty value.", "Run `gh secret set "+name+"`.")
+		}
+	}
+}
+
+// secrets lists those that the steps read without a fallback. A job with an environment has secrets of its own.
+func (w *workflow) secrets() []string {
+	var names []string
+	for _, j := range w.Jobs {
+		for _, s := range j.Steps {
+			for _, value := range slices.Concat(slices.Collect(maps.Values(s.With)), slices.Collect(maps.Values(s.env()))) {
+				if j.Environment.IsZero() && !strings.Contains(value, "||") {
+					names = append(names, secretsIn(value)...)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

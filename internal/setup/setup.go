@@ -1,0 +1,76 @@
+// Package setup has the two commands that install the loop in a repository:
+// init, which writes its workflow, and doctor, which finds what would make it
+// stall in silence. Both rest on the same account of what a choice of inputs
+// needs, so doctor finds no fault in what init wrote.
+package setup
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"reviewloop/internal/pr"
+)
+
+// Deps is what the commands need from the program around them.
+type Deps struct {
+	Getenv func(string) string
+	// Dir is the working directory. Empty means the process's own.
+	Dir string
+	// Connect gives a client that uses token for the repository "owner/name",
+	// or for that of the checkout if repository is empty.
+	Connect func(ctx context.Context, repository, token string) (GitHub, error)
+	// CheckInputs says what a tick would refuse in these inputs of the action.
+	CheckInputs func(inputs map[string]string) error
+}
+
+// GitHub is what doctor asks of a repository. Only ProbeLease writes.
+type GitHub interface {
+	Inspect(ctx context.Context) (pr.Inspection, error)
+	// WorkflowFiles maps the path of each file in the default branch's workflow folder to its content.
+	WorkflowFiles(ctx context.Context) (map[string]string, error)
+	WorkflowState(ctx context.Context, path string) (pr.WorkflowState, error)
+	// SecretNames lists the secrets that the repository's workflows can read.
+	SecretNames(ctx context.Context) ([]string, error)
+	Attendance(ctx context.Context) (pr.Attendance, error)
+	// TokenOwner gives the account behind the client's token.
+	TokenOwner(ctx context.Context) (pr.Account, error)
+	CanWrite(ctx context.Context, login string) (bool, error)
+	// ProbeLease takes, contests and releases a lease on a scratch ref.
+	ProbeLease(ctx context.Context) error
+}
+
+// The exit codes.
+const (
+	exitFault    = 1
+	exitBadInput = 2
+)
+
+// Commands gives init and doctor.
+func Commands(deps Deps) []*cli.Command {
+	commands := []*cli.Command{initCommand(deps), doctorCommand(deps)}
+	for _, command := range commands {
+		command.OnUsageError = func(_ context.Context, _ *cli.Command, err error, _ bool) error { return badInput(err) }
+		command.Before = refuseArguments
+	}
+	return commands
+}
+
+func refuseArguments(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+	if cmd.Args().Present() {
+		return ctx, badInput(fmt.Errorf("%s takes flags only, not %q", cmd.Name, cmd.Args().First()))
+	}
+	return ctx, nil
+}
+
+func badInput(err error) error { return cli.Exit(err, exitBadInput) }
+
+// sentenceList joins items as in "a, b and c".
+func sentenceList(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
