@@ -1,0 +1,179 @@
+package githubsim
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// mutation carries out an input, and gives the fields of its payload.
+type mutation func(c *call, input args) (object, error)
+
+var mutations = map[string]mutation{
+	"addComment":                      addComment,
+	"updateIssueComment":              updateIssueComment,
+	"addReaction":                     addReactionByID,
+	"addPullRequestReviewThreadReply": addThreadReply,
+	"resolveReviewThread":             resolveThread,
+	"requestReviewsByLogin":           requestReviewsByLogin,
+	"updateRefs":                      updateRefs,
+	"enqueuePullRequest":              enqueuePull,
+	"dequeuePullRequest":              dequeuePull,
+}
+
+func (c *call) mutationRoot() object {
+	root := object{"__typename": "Mutation"}
+	for name, mutate := range mutations {
+		root[name] = func(a args) any {
+			input := a.input("input")
+			id := orNull(input.text("clientMutationId"))
+			payload, err := mutate(c, input)
+			if err != nil {
+				return err
+			}
+			for field := range input {
+				return c.w.gap(name + "." + field)
+			}
+			payload["__typename"], payload["clientMutationId"] = name+"Payload", id
+			return payload
+		}
+	}
+	return root
+}
+
+func addComment(c *call, input args) (object, error) {
+	body := input.text("body")
+	subject, err := c.postWithID(input.text("subjectId"), kindIssue, kindPull)
+	if err != nil {
+		return nil, err
+	} else if err := c.mayPost(subject.on, body); err != nil {
+		return nil, err
+	}
+	comment := c.w.comment(subject.on, c.login, body)
+	return object{"commentEdge": object{"__typename": "IssueCommentEdge", "node": c.postNode(comment)}}, nil
+}
+
+func updateIssueComment(c *call, input args) (object, error) {
+	body := input.text("body")
+	p, err := c.postWithID(input.text("id"), kindComment)
+	if err != nil {
+		return nil, err
+	} else if err := cmp.Or(c.mayChange(p), c.mayPost(p.on, body)); err != nil {
+		return nil, err
+	}
+	c.w.edit(p, c.login, body)
+	return object{"issueComment": c.postNode(p)}, nil
+}
+
+func addReactionByID(c *call, input args) (object, error) {
+	emoji := input.text("content")
+	p, err := c.postWithID(input.text("subjectId"))
+	if err != nil {
+		return nil, err
+	} else if emojis[emoji] == "" {
+		return nil, invalid("%s is not a ReactionContent", emoji)
+	} else if err := c.allow(p.on.scope()); err != nil {
+		return nil, err
+	}
+	r, _ := c.w.react(p, c.login, emoji)
+	return object{"reaction": reactionNode(r)}, nil
+}
+
+func (c *call) threadWithID(id string) (*thread, error) {
+	if kind, number := splitID(id); kind == kindThread && c.w.threads[number] != nil {
+		return c.w.threads[number], nil
+	}
+	return nil, noNode(id)
+}
+
+func addThreadReply(c *call, input args) (object, error) {
+	body := input.text("body")
+	t, err := c.threadWithID(input.text("pullRequestReviewThreadId"))
+	if err != nil {
+		return nil, err
+	} else if err := c.mayPost(t.pull.issue, body); err != nil {
+		return nil, err
+	}
+	return object{"comment": c.postNode(t.reply(c.login, body))}, nil
+}
+
+func resolveThread(c *call, input args) (object, error) {
+	t, err := c.threadWithID(input.text("threadId"))
+	if err = cmp.Or(err, c.need("contents")); err != nil {
+		return nil, err
+	}
+	t.resolvedBy = cmp.Or(t.resolvedBy, c.login)
+	return object{"thread": c.threadNode(t)}, nil
+}
+
+// pullToChange finds a pull request for a caller who has a scope.
+func (c *call) pullToChange(id, scope string) (*Pull, error) {
+	p, err := c.postWithID(id, kindPull)
+	if err = cmp.Or(err, c.need(scope)); err != nil {
+		return nil, err
+	}
+	return p.on.pull, nil
+}
+
+func requestReviewsByLogin(c *call, input args) (object, error) {
+	bots := each(input.texts("botLogins"), func(login string) string { return slug(login) + "[bot]" })
+	names := slices.Concat(input.texts("userLogins"), bots, each(input.texts("teamSlugs"), teamName))
+	p, err := c.pullToChange(input.text("pullRequestId"), "pull-requests")
+	if err != nil {
+		return nil, err
+	} else if err := c.askReviewers(p, names); err != nil {
+		return nil, err
+	}
+	if !input.flag("union") {
+		p.awaited = names
+	}
+	return object{"pullRequest": c.postNode(p.issue.post)}, nil
+}
+
+// updateRefs moves all of the refs or none. As on GitHub, the loser of a race gets an error without a type.
+func updateRefs(c *call, input args) (object, error) {
+	w := c.w
+	if id := input.text("repositoryId"); id != repositoryID(Owner) {
+		return nil, noNode(id)
+	} else if err := c.need("contents"); err != nil {
+		return nil, err
+	}
+	var moves [][2]string
+	for _, update := range input.inputs("refUpdates") {
+		ref, before, after := update.text("name"), update.text("beforeOid"), strings.TrimPrefix(update.text("afterOid"), zeroSHA)
+		if before != "" && before != cmp.Or(w.refs[ref], zeroSHA) {
+			return nil, &refusal{http.StatusConflict, "", "Something went wrong while executing your query."}
+		} else if err := w.allowMove(c.grant, ref, after, update.flag("force")); err != nil {
+			return nil, err
+		}
+		moves = append(moves, [2]string{ref, after})
+	}
+	for _, move := range moves {
+		w.moveRef(c.login, move[0], move[1])
+	}
+	return object{}, nil
+}
+
+func enqueuePull(c *call, input args) (object, error) {
+	p, err := c.pullToChange(input.text("pullRequestId"), "contents")
+	if err != nil {
+		return nil, err
+	} else if err := p.enqueue(c.login, input.text("expectedHeadOid")); err != nil {
+		return nil, err
+	}
+	return object{"mergeQueueEntry": c.queueNode(p)}, nil
+}
+
+func dequeuePull(c *call, input args) (object, error) {
+	p, err := c.pullToChange(input.text("id"), "contents")
+	if err != nil {
+		return nil, err
+	}
+	entry := c.queueNode(p)
+	if entry == nil {
+		return nil, invalid("Pull request is not in the merge queue")
+	}
+	p.dequeue(c.login, "manual")
+	return object{"mergeQueueEntry": entry}, nil
+}

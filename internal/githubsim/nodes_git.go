@@ -1,0 +1,149 @@
+package githubsim
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func refID(ref string) string { return "Ref_" + ref }
+
+func (c *call) refNode(ref string) object { return c.refAt(ref, c.w.refs[ref]) }
+
+// refAt is null for a ref that points nowhere.
+func (c *call) refAt(ref, sha string) object {
+	if sha == "" {
+		return nil
+	}
+	w, parts := c.w, strings.SplitAfterN(ref, "/", 3)
+	name := parts[2]
+	return object{
+		"__typename": "Ref", "id": refID(ref), "name": name, "prefix": parts[0] + parts[1],
+		"target":               lazy(func() object { return c.commitNode(sha) }),
+		"refUpdateRule":        lazy(func() object { return w.protectionNode(name) }),
+		"branchProtectionRule": nil,
+		"rules":                func(a args) any { return listed(a, w.rulesetJSON(name), ruleNode) },
+		"associatedPullRequests": func(a args) any {
+			return c.pullConnection(a, only(w.pulls(), func(p *Pull) bool { return !p.fork && p.branch == name }))
+		},
+		"compare": func(a args) any {
+			other := a.text("headRef")
+			if w.resolve(other) == "" {
+				return unresolved("head ref '" + other + "'")
+			}
+			status, ahead, behind := w.comparison(sha, w.resolve(other))
+			return object{"__typename": "Comparison", "status": strings.ToUpper(status), "aheadBy": ahead, "behindBy": behind}
+		},
+	}
+}
+
+func (w *World) protectionNode(branch string) object {
+	r, ok := w.rules[ruleKey{branch, false}]
+	if !ok {
+		return nil
+	}
+	return object{
+		"__typename": "RefUpdateRule", "pattern": branch, "allowsDeletions": false, "allowsForcePushes": false,
+		"requiredStatusCheckContexts": append([]string{}, r.Checks...), "requiredApprovingReviewCount": r.Approvals,
+		"requiresLinearHistory": r.LinearHistory, "requiresConversationResolution": r.ResolvedThreads,
+		"requiresCodeOwnerReviews": false, "requiresSignatures": false,
+	}
+}
+
+// ruleNode turns a rule from its REST shape.
+func ruleNode(rule object) object {
+	kind, given := rule["type"].(string), rule["parameters"].(object)
+	var parameters object
+	switch kind {
+	case "required_status_checks":
+		parameters = object{
+			"__typename": "RequiredStatusChecksParameters", "strictRequiredStatusChecksPolicy": given["strict_required_status_checks_policy"],
+			"requiredStatusChecks": each(given["required_status_checks"].([]object), func(check object) object {
+				return object{"__typename": "StatusCheckConfiguration", "context": check["context"], "integrationId": nil}
+			}),
+		}
+	case "pull_request":
+		parameters = object{
+			"__typename": "PullRequestParameters", "requiredApprovingReviewCount": given["required_approving_review_count"],
+			"allowedMergeMethods": each(given["allowed_merge_methods"].([]string), strings.ToUpper),
+		}
+	}
+	return object{"__typename": "RepositoryRule", "type": strings.ToUpper(kind), "parameters": parameters}
+}
+
+// objectAt reads an object's name, a revision, or "revision:path".
+func (c *call) objectAt(expression string) object {
+	revision, name, below := strings.Cut(expression, ":")
+	sha := cmp.Or(c.w.resolve(revision), revision)
+	if below {
+		sha = c.w.git.lookup(sha, name).sha
+	}
+	return c.objectNode(sha, name)
+}
+
+// objectNode is null for an unknown object. The path is where a tree was found.
+func (c *call) objectNode(sha, dir string) object {
+	git := c.w.git
+	switch o := git.all[sha]; o.kind {
+	case "blob":
+		node := object{"__typename": "Blob", "oid": sha, "byteSize": len(o.data), "isTruncated": false, "isBinary": true, "text": nil}
+		if !bytes.Contains(o.data, []byte{0}) {
+			node["isBinary"], node["text"] = false, string(o.data)
+		}
+		return node
+	case "tree":
+		return object{"__typename": "Tree", "oid": sha, "entries": lazy(func() []object {
+			level := git.entries(sha)
+			return each(slices.Sorted(maps.Keys(level)), func(name string) object { return c.entryNode(path.Join(dir, name), level[name]) })
+		})}
+	}
+	return c.commitNode(sha)
+}
+
+func (c *call) entryNode(name string, e entry) object {
+	mode, _ := strconv.ParseInt(e.mode, 8, 64)
+	return object{
+		"__typename": "TreeEntry", "name": path.Base(name), "path": name, "mode": mode, "oid": e.sha, "type": c.w.git.all[e.sha].kind,
+		"size": len(c.w.git.all[e.sha].data), "object": lazy(func() object { return c.objectNode(e.sha, name) }),
+	}
+}
+
+// commitRef is what an event keeps of a commit.
+func (w *World) commitRef(sha string) object {
+	return object{"__typename": "Commit", "id": "Commit_" + sha, "oid": sha, "abbreviatedOid": sha[:7], "url": w.page("/commit/%s", sha)}
+}
+
+// commitNode is null for an unknown commit.
+func (c *call) commitNode(sha string) object {
+	w, commit := c.w, c.w.git.commit(sha)
+	if commit == nil {
+		return nil
+	}
+	node := w.commitRef(sha)
+	headline, _, _ := strings.Cut(commit.Message, "\n")
+	node["message"], node["messageHeadline"], node["committedDate"], node["authoredDate"] = commit.Message, headline, commit.Date, commit.Date
+	node["tree"] = lazy(func() object { return c.objectNode(commit.Tree, "") })
+	node["parents"] = func(a args) any { return listed(a, commit.Parents, c.commitNode) }
+	node["file"] = func(a args) any {
+		name := a.text("path")
+		if e := w.git.lookup(sha, name); e != (entry{}) {
+			return c.entryNode(name, e)
+		}
+		return unresolved("a file with the path '" + name + "'")
+	}
+	node["associatedPullRequests"] = func(a args) any {
+		return c.pullConnection(a, only(w.pulls(), func(p *Pull) bool { return !p.fork && slices.Contains(p.commits(), sha) }))
+	}
+	node["statusCheckRollup"] = lazy(func() any { return c.rollupNode(sha) })
+	node["status"] = c.gated("statuses:read", lazy(func() object { return c.combinedNode(sha) }))
+	node["checkSuites"] = c.gated("checks:read", func(a args) any {
+		app := int64(a.input("filterBy").number("appId"))
+		suites := only(w.suites[sha], func(s *suite) bool { return app == 0 || app == appID(s.app) })
+		return connection(a, suites, func(s *suite) int64 { return s.id }, c.suiteNode)
+	})
+	return node
+}

@@ -1,0 +1,198 @@
+package githubsim
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxBody is GitHub's stated limit on the characters of a post.
+const maxBody = 65536
+
+var issueRoutes = []route{
+	{http.MethodGet, "~/issues/comments/*", "", onPost(kindComment, func(c *call, p *post, _ postBody) any { return c.w.postJSON(p) })},
+	{http.MethodPatch, "~/issues/comments/*", "", onPost(kindComment, editComment)},
+	{http.MethodDelete, "~/issues/comments/*", "", onPost(kindComment, deleteComment)},
+	{http.MethodPost, "~/issues/comments/*/reactions", "", onPost(kindComment, addReaction)},
+	{http.MethodPost, "~/pulls/comments/*/reactions", "", onPost(kindInline, addReaction)},
+	{http.MethodGet, "~/issues/comments", "", listAllComments},
+	{http.MethodGet, "~/issues", "issues:read", listIssues},
+	{http.MethodPost, "~/issues", "", withBody(createIssue)},
+	{http.MethodGet, "~/issues/*", "", onIssue(func(c *call, i *issue, _ postBody) any { return c.w.issueJSON(i) })},
+	{http.MethodPatch, "~/issues/*", "", onIssue(editIssue)},
+	{http.MethodGet, "~/issues/*/comments", "", onIssue(func(c *call, i *issue, _ postBody) any { return paged(c, "", i.comments, c.w.postJSON) })},
+	{http.MethodPost, "~/issues/*/comments", "", onIssue(createComment)},
+}
+
+// postBody is what a client may send about a post.
+type postBody struct {
+	Body      *string
+	Title     string
+	State     string
+	Labels    []string
+	Content   string // A reaction.
+	InReplyTo int64  `json:"in_reply_to"`
+}
+
+func (b postBody) text() string {
+	if b.Body == nil {
+		return ""
+	}
+	return *b.Body
+}
+
+func onIssue(serve func(*call, *issue, postBody) any) func(*call) any {
+	return withBody(func(c *call, body postBody) any {
+		i := c.w.issue(int(c.id(0)))
+		if i == nil {
+			return errNotFound
+		}
+		return serve(c, i, body)
+	})
+}
+
+func onPost(kind string, serve func(*call, *post, postBody) any) func(*call) any {
+	return withBody(func(c *call, body postBody) any {
+		p := c.w.posts[c.id(0)]
+		if p == nil || p.kind != kind {
+			return errNotFound
+		}
+		return serve(c, p, body)
+	})
+}
+
+func checkLength(body string) error {
+	if utf8.RuneCountInString(body) > maxBody {
+		return invalid("Body is too long (maximum is %d characters)", maxBody)
+	}
+	return nil
+}
+
+// mayPost checks a comment that the caller wants to write on an issue or a pull request.
+func (c *call) mayPost(on *issue, body string) error {
+	if err := c.allow(on.scope()); err != nil {
+		return err
+	} else if strings.TrimSpace(body) == "" {
+		return invalid("Body cannot be blank")
+	}
+	return checkLength(body)
+}
+
+// mayChange lets a post's author and every writer change it.
+func (c *call) mayChange(p *post) error {
+	if p.Author == c.login {
+		return c.allow(p.on.scope())
+	}
+	return c.need(p.on.scope())
+}
+
+func createComment(c *call, i *issue, b postBody) any {
+	if err := c.mayPost(i, b.text()); err != nil {
+		return err
+	}
+	return created(c.w.postJSON(c.w.comment(i, c.login, b.text())))
+}
+
+func editComment(c *call, p *post, b postBody) any {
+	if err := cmp.Or(c.mayChange(p), c.mayPost(p.on, b.text())); err != nil {
+		return err
+	}
+	c.w.edit(p, c.login, b.text())
+	return c.w.postJSON(p)
+}
+
+func deleteComment(c *call, p *post, _ postBody) any {
+	if err := c.mayChange(p); err != nil {
+		return err
+	}
+	c.w.remove(p, c.login)
+	return noContent()
+}
+
+func addReaction(c *call, p *post, b postBody) any {
+	if err := c.allow(p.on.scope()); err != nil {
+		return err
+	} else if emojiNamed(b.Content) == "" {
+		return invalid("%s is not a member of the reactions", b.Content)
+	}
+	r, isNew := c.w.react(p, c.login, emojiNamed(b.Content))
+	fields := object{"id": r.ID, "content": b.Content, "user": userJSON(r.By), "created_at": r.At}
+	if isNew {
+		return created(fields)
+	}
+	return fields
+}
+
+// inState reports whether an issue fits the filter "state", which is "open" by default.
+func (c *call) inState(i *issue) bool {
+	state := cmp.Or(c.option("state"), "open")
+	return state == "all" || state == restState(i.state)
+}
+
+// sorted orders issues as the query string says, newest first by default.
+func (c *call) sorted(list []*issue) []*issue {
+	if c.option("sort") == "updated" {
+		slices.SortStableFunc(list, func(a, b *issue) int { return a.updatedAt.Compare(b.updatedAt) })
+	}
+	if c.option("direction") != "asc" {
+		slices.Reverse(list)
+	}
+	return list
+}
+
+func listIssues(c *call) any {
+	labels := strings.FieldsFunc(c.option("labels"), func(r rune) bool { return r == ',' })
+	list := only(c.w.issues, func(i *issue) bool {
+		missing := slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(i.labels, label) })
+		return c.inState(i) && c.wants("creator", i.Author) && !missing
+	})
+	return paged(c, "", c.sorted(list), c.w.issueJSON)
+}
+
+func listAllComments(c *call) any {
+	var all []*post
+	for _, i := range c.w.issues {
+		all = append(all, i.comments...)
+	}
+	return c.pagedPosts(all)
+}
+
+func (c *call) pagedPosts(posts []*post) Reply {
+	slices.SortFunc(posts, func(a, b *post) int { return cmp.Compare(a.ID, b.ID) })
+	if c.option("direction") == "desc" {
+		slices.Reverse(posts)
+	}
+	return paged(c, "", posts, c.w.postJSON)
+}
+
+func createIssue(c *call, b postBody) any {
+	if err := cmp.Or(c.allow("issues"), checkLength(b.text())); err != nil {
+		return err
+	} else if strings.TrimSpace(b.Title) == "" {
+		return invalid("Title cannot be blank")
+	}
+	return created(c.w.issueJSON(c.w.openIssue(c.login, b.Title, b.text(), b.Labels)))
+}
+
+func editIssue(c *call, i *issue, b postBody) any {
+	if err := cmp.Or(c.mayChange(i.post), checkLength(b.text())); err != nil {
+		return err
+	}
+	if b.State != "" {
+		if b.State != "open" && b.State != "closed" {
+			return invalid("%s is not a state", b.State)
+		} else if err := c.w.changeState(i, c.login, strings.ToUpper(b.State)); err != nil {
+			return err
+		}
+	}
+	if b.Body != nil {
+		c.w.edit(i.post, c.login, *b.Body)
+	}
+	if b.Labels != nil {
+		i.labels = b.Labels
+	}
+	i.title = cmp.Or(b.Title, i.title)
+	return c.w.issueJSON(i)
+}
