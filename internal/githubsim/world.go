@@ -1,18 +1,3 @@
-// Package githubsim is a GitHub for tests and the demo: one repository,
-// acme/widgets, behind GraphQL, REST and git smart HTTP.
-//
-// A story acts through the methods of [World] and [Pull], which skip
-// permission checks. A client acts over HTTP and gets GitHub's refusals.
-// Whatever a client asks for that is not modelled is an error, and is listed by
-// [World.Gaps].
-//
-// Accounts are named as in REST: "name[bot]" is an app, and "name" is a
-// different account, a user. Any name may be used without declaring it. At the
-// start maya is an admin, dev, rita and robin can write, and other users can read.
-//
-// The clock stands still, except that every write first adds a second.
-// All methods are safe for concurrent use. One that is given something
-// impossible, such as an unknown state or commit, panics with a [Misuse].
 package githubsim
 
 import (
