@@ -17,12 +17,13 @@ import (
 	"reviewloop/internal/review"
 )
 
-// A result is result.json. Version and Head are optional, and other fields are ignored.
+// A result is result.json. Version, Head and Failure are optional, and other fields are ignored.
 type result struct {
 	Version  word   `json:"version"`
 	Key      word   `json:"key"`
 	Head     word   `json:"head"`
 	Summary  string `json:"summary"`
+	Failure  string `json:"failure"`
 	Findings []struct {
 		ID     word   `json:"id"`
 		Action word   `json:"action"`
@@ -100,6 +101,8 @@ func (b *bench) accept(r result) (proposal, error) {
 		return proposal{}, refuse("%s is for the head %q, not %s", resultFile, r.Head, b.Task.Head.Short())
 	case r.Version != "" && r.Version != "1":
 		return proposal{}, refuse("%s has version %q, and only version 1 is known", resultFile, r.Version)
+	case strings.TrimSpace(r.Failure) != "":
+		return proposal{}, refuse("the fixer reported: %s", oneLine(b.excerpt(r.Failure, maxReason)))
 	}
 	summary, err := b.publishable("the summary", r.Summary)
 	if err != nil {
