@@ -1,0 +1,226 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"reviewloop/internal/pr"
+)
+
+// commitNode is a commit with a page each of its checks and its check suites.
+type commitNode struct {
+	Oid               pr.SHA
+	Tree              oidNode
+	StatusCheckRollup *struct {
+		Contexts *page[contextNode] `graphql:"contexts(first: 100, after: $checks)"`
+	} `graphql:"statusCheckRollup @include(if: $checksWanted)"`
+	CheckSuites *page[suiteNode] `graphql:"checkSuites(first: 100, after: $suites) @include(if: $suitesWanted)"`
+}
+
+// commitObject is a commitNode where the schema promises only a git object.
+type commitObject struct {
+	commitNode `graphql:"... on Commit"`
+}
+
+// commitLists gathers what has been reported on one commit.
+type commitLists struct {
+	tree   pr.SHA
+	checks list[contextNode]
+	suites list[suiteNode]
+}
+
+func (l *commitLists) ask(vars variables) {
+	l.checks.ask(vars, "checks")
+	l.suites.ask(vars, "suites")
+}
+
+func (l *commitLists) ended() bool { return l.checks.ended && l.suites.ended }
+
+func (l *commitLists) size() int { return max(l.checks.size(), l.suites.size()) }
+
+// add takes the next pages. Checks are paged by position, so one that
+// arrives between two pages could hide another: their number must hold still.
+func (l *commitLists) add(n commitNode) bool {
+	contexts := emptyPage[contextNode]()
+	if n.StatusCheckRollup != nil {
+		contexts = n.StatusCheckRollup.Contexts
+	}
+	before := l.checks
+	l.tree = n.Tree.Oid
+	return l.checks.add(contexts) && l.suites.add(n.CheckSuites) && (before.cursor == nil || before.total == l.checks.total)
+}
+
+type (
+	contextNode struct {
+		typed
+		checkRunNode `graphql:"... on CheckRun"`
+		statusNode   `graphql:"... on StatusContext"`
+	}
+	checkRunNode struct {
+		DatabaseID             int64
+		Name, URL              string
+		Status, Conclusion     string
+		StartedAt, CompletedAt time.Time
+		Title, Summary, Text   string
+		CheckSuite             struct {
+			App         struct{ Slug string }
+			WorkflowRun struct{ DatabaseID int64 }
+		}
+	}
+	statusNode struct {
+		Context, State         string
+		Description, TargetURL string
+		CreatedAt              time.Time
+		Creator                actorNode
+	}
+)
+
+func (n contextNode) whole() bool {
+	return (n.Typename == "CheckRun" && n.DatabaseID != 0 && n.Status != "") || (n.Typename == "StatusContext" && n.State != "")
+}
+
+func (n contextNode) check() pr.Check {
+	if n.Typename == "StatusContext" {
+		check := pr.Check{
+			Name: n.Context, IsStatus: true, State: checkState("COMPLETED", n.State), URL: n.TargetURL,
+			By: n.Creator.account(), StartedAt: instant(n.CreatedAt), Title: n.Description,
+		}
+		if check.State != pr.Running {
+			check.CompletedAt = check.StartedAt
+		}
+		return check
+	}
+	app := n.CheckSuite.App.Slug
+	return pr.Check{
+		ID: n.DatabaseID, Name: n.Name, State: checkState(n.Status, n.Conclusion), URL: n.URL,
+		By: pr.Account{Login: app, App: app != ""}, Run: n.CheckSuite.WorkflowRun.DatabaseID,
+		StartedAt: instant(n.StartedAt), CompletedAt: instant(n.CompletedAt), Title: n.Title, Summary: n.Summary, Text: n.Text,
+	}
+}
+
+func checkState(status, conclusion string) pr.CheckState {
+	if status != "COMPLETED" {
+		return pr.Running
+	}
+	switch conclusion {
+	case "SUCCESS", "NEUTRAL":
+		return pr.Passed
+	case "SKIPPED":
+		return pr.Skipped
+	case "FAILURE", "ERROR", "CANCELLED", "TIMED_OUT", "STARTUP_FAILURE":
+		return pr.Failed
+	case "ACTION_REQUIRED":
+		return pr.ActionRequired
+	}
+	return pr.Running
+}
+
+type suiteNode struct {
+	Status, Conclusion string
+	WorkflowRun        *struct {
+		DatabaseID int64
+		Event, URL string
+		CreatedAt  time.Time
+		Workflow   struct{ Name string }
+		File       struct{ Path string }
+	}
+}
+
+func (n suiteNode) whole() bool {
+	return n.Status != "" && (n.WorkflowRun == nil || n.WorkflowRun.DatabaseID != 0)
+}
+
+func runs(suites []suiteNode) []pr.Run {
+	var all []pr.Run
+	for _, suite := range suites {
+		if run := suite.WorkflowRun; run != nil {
+			all = append(all, pr.Run{
+				ID: run.DatabaseID, Workflow: run.Workflow.Name, Path: run.File.Path, Event: run.Event,
+				State: checkState(suite.Status, suite.Conclusion), URL: run.URL, CreatedAt: instant(run.CreatedAt),
+			})
+		}
+	}
+	slices.SortFunc(all, func(a, b pr.Run) int { return cmp.Compare(a.ID, b.ID) })
+	return all
+}
+
+// BaseHealth reads the checks on the tip of the base, and whether the head lacks any of the base's commits.
+func (c *Client) BaseHealth(ctx context.Context, p *pr.PullRequest) (*pr.BaseHealth, error) {
+	call := c.self.reads("contents: read")
+	if p.BaseTip == "" {
+		return nil, call.failure(pr.NotFound, "the base branch is gone")
+	}
+	tip := commitLists{suites: list[suiteNode]{ended: true}}
+	for {
+		var q struct {
+			Repository struct {
+				Ref struct {
+					Compare struct{ BehindBy *int } `graphql:"compare(headRef: $head)"`
+				} `graphql:"ref(qualifiedName: $base)"`
+				Object commitObject `graphql:"object(oid: $tip)"`
+			} `graphql:"repository(owner: $owner, name: $name)"`
+		}
+		vars := c.inRepository(variables{"base": githubv4.String(heads + p.Base), "head": githubv4.String(p.Head), "tip": githubv4.GitObjectID(p.BaseTip)})
+		tip.ask(vars)
+		if err := c.query(ctx, call, &q, vars); err != nil {
+			return nil, err
+		}
+		behind, commit := q.Repository.Ref.Compare.BehindBy, q.Repository.Object.commitNode
+		switch {
+		case behind == nil || commit.Oid != p.BaseTip || !tip.add(commit):
+			return nil, call.malformed("the state of the base branch")
+		case tip.size() > MaxChecks:
+			return nil, call.tooLarge(MaxChecks, "checks on its base")
+		case tip.ended():
+			return &pr.BaseHealth{Behind: *behind > 0, Checks: convert(tip.checks.nodes, contextNode.check)}, nil
+		}
+	}
+}
+
+// ownStatusNode selects our commit status on a commit. Its argument is pr.StatusContext.
+type ownStatusNode struct {
+	Oid    pr.SHA
+	Status struct {
+		Context struct{ State string } `graphql:"context(name: $context)"`
+	}
+}
+
+func (n ownStatusNode) state() pr.StatusState {
+	switch n.Status.Context.State {
+	case "":
+		return ""
+	case "SUCCESS":
+		return pr.StatusSuccess
+	case "FAILURE", "ERROR":
+		return pr.StatusFailure
+	}
+	return pr.StatusPending
+}
+
+// Status is our own commit status on a commit, or empty if it has none.
+func (c *Client) Status(ctx context.Context, sha pr.SHA) (pr.StatusState, error) {
+	var q struct {
+		Repository struct {
+			ID     pr.NodeID
+			Object *struct {
+				ownStatusNode `graphql:"... on Commit"`
+			} `graphql:"object(oid: $sha)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
+	call := c.self.reads("statuses: read")
+	err := c.query(ctx, call, &q, c.inRepository(variables{"sha": githubv4.GitObjectID(sha), "context": githubv4.String(pr.StatusContext)}))
+	switch commit := q.Repository.Object; {
+	case err != nil:
+		return "", err
+	case commit == nil && q.Repository.ID != "":
+		return "", call.failure(pr.NotFound, "there is no commit "+sha.Short())
+	case commit == nil || commit.Oid != sha:
+		return "", call.malformed("the commit")
+	default:
+		return commit.state(), nil
+	}
+}

@@ -1,0 +1,233 @@
+package github
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"reviewloop/internal/pr"
+)
+
+func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+
+type typed struct {
+	Typename string `graphql:"__typename" json:"__typename"`
+}
+
+// A userNode stands where the schema has only users. There an app carries its "[bot]".
+type userNode struct{ Login string }
+
+func (u userNode) account() pr.Account { return pr.ParseAccount(u.Login) }
+
+type actorNode struct {
+	typed
+	Login string
+}
+
+func (a actorNode) account() pr.Account {
+	if a.Typename == "Mannequin" {
+		return pr.Account{} // An importer's placeholder, whose login can be anyone's.
+	}
+	account := pr.ParseAccount(a.Login)
+	account.App = account.App || a.Typename == "Bot"
+	return account
+}
+
+type oidNode struct{ Oid pr.SHA }
+
+type postNode struct {
+	FullDatabaseID int64 `json:"fullDatabaseId,string"`
+	URL            string
+	Author         actorNode
+	Body           *string
+	CreatedAt      time.Time
+	LastEditedAt   time.Time
+	Editor         actorNode
+	IsMinimized    bool
+}
+
+func (n postNode) whole() bool {
+	return n.FullDatabaseID != 0 && n.Body != nil && !n.CreatedAt.IsZero()
+}
+
+// post gives the text as it became visible at the submission, if there was one.
+func (n postNode) post(submitted time.Time) pr.Post {
+	if submitted.IsZero() {
+		submitted = n.CreatedAt
+	}
+	return pr.Post{
+		ID: n.FullDatabaseID, URL: n.URL, Author: n.Author.account(), Body: *n.Body, At: instant(submitted),
+		EditedAt: instant(n.LastEditedAt), Editor: n.Editor.account(), Minimized: n.IsMinimized,
+	}
+}
+
+type commentNode struct {
+	postNode
+	Reactions few[reactionNode] `graphql:"reactions(last: 20)"`
+}
+
+func (n commentNode) whole() bool { return n.postNode.whole() && n.Reactions.whole() }
+
+func (n commentNode) comment() pr.Comment {
+	return pr.Comment{Post: n.post(time.Time{}), Reactions: convert(n.Reactions.Nodes, reactionNode.reaction)}
+}
+
+func comments(nodes []commentNode) []pr.Comment {
+	all := convert(nodes, commentNode.comment)
+	slices.SortFunc(all, func(a, b pr.Comment) int { return byAge(a.Post, b.Post) })
+	return slices.CompactFunc(all, func(a, b pr.Comment) bool { return a.ID == b.ID })
+}
+
+func byAge(a, b pr.Post) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) }
+
+type reactionNode struct {
+	Content   pr.Emoji
+	User      userNode
+	CreatedAt time.Time
+}
+
+func (n reactionNode) whole() bool { return n.Content != "" }
+
+func (n reactionNode) reaction() pr.Reaction {
+	return pr.Reaction{Emoji: n.Content, By: n.User.account(), At: instant(n.CreatedAt)}
+}
+
+// pending is the state of a review that its author has not submitted.
+const pending pr.ReviewState = "PENDING"
+
+type reviewNode struct {
+	postNode
+	State       pr.ReviewState
+	SubmittedAt time.Time
+	Commit      oidNode
+}
+
+func (n reviewNode) whole() bool { return n.postNode.whole() && n.State != "" }
+
+func reviews(nodes []reviewNode) []pr.Review {
+	var all []pr.Review
+	for _, n := range nodes {
+		if n.State != pending {
+			all = append(all, pr.Review{Post: n.post(n.SubmittedAt), State: n.State, Commit: n.Commit.Oid})
+		}
+	}
+	slices.SortFunc(all, func(a, b pr.Review) int { return byAge(a.Post, b.Post) })
+	return all
+}
+
+type inlineNode struct {
+	postNode
+	OriginalCommit    oidNode
+	PullRequestReview struct {
+		FullDatabaseID int64 `json:"fullDatabaseId,string"`
+		State          pr.ReviewState
+		SubmittedAt    time.Time
+	}
+}
+
+type threadNode struct {
+	ID                      pr.NodeID
+	Path                    string
+	Line, StartLine         int
+	DiffSide, StartDiffSide string
+	SubjectType             string
+	IsResolved, IsOutdated  bool
+	Comments                *page[inlineNode] `graphql:"comments(first: 100)"`
+}
+
+func (n threadNode) whole() bool { return n.ID != "" && n.Comments.whole() }
+
+// thread gives the thread with these comments. It has none if all belong to a pending review.
+func (n threadNode) thread(inline []inlineNode) pr.Thread {
+	t := pr.Thread{
+		ID: n.ID, Path: n.Path, OnOldSide: n.DiffSide == "LEFT" || n.StartDiffSide == "LEFT",
+		Resolved: n.IsResolved, Outdated: n.IsOutdated,
+	}
+	if n.SubjectType != "FILE" && !n.IsOutdated {
+		t.Line = n.Line
+		if n.StartLine != n.Line {
+			t.StartLine = n.StartLine
+		}
+	}
+	for _, comment := range inline {
+		if review := comment.PullRequestReview; review.State != pending {
+			t.Commit = cmp.Or(t.Commit, comment.OriginalCommit.Oid)
+			t.Comments = append(t.Comments, pr.Inline{Post: comment.post(review.SubmittedAt), Review: review.FullDatabaseID})
+		}
+	}
+	if len(t.Comments) > 1 {
+		// A reply that was drafted early can be submitted late. The opening comment stays first.
+		slices.SortFunc(t.Comments[1:], func(a, b pr.Inline) int { return byAge(a.Post, b.Post) })
+	}
+	return t
+}
+
+type (
+	// A reviewerNode is empty when it is a team that the token may not see.
+	reviewerNode struct {
+		userReviewer `graphql:"... on User"`
+		botReviewer  `graphql:"... on Bot"`
+		teamReviewer `graphql:"... on Team"`
+	}
+	userReviewer struct {
+		User string `graphql:"user: login"`
+	}
+	botReviewer struct {
+		Bot string `graphql:"bot: login"`
+	}
+	teamReviewer struct{ CombinedSlug string }
+)
+
+func (n reviewerNode) reviewer() pr.Reviewer {
+	account := pr.ParseAccount(cmp.Or(n.User, n.Bot))
+	account.App = account.App || n.Bot != ""
+	return pr.Reviewer{Account: account, Team: n.CombinedSlug}
+}
+
+type requestNode struct{ RequestedReviewer reviewerNode }
+
+func (requestNode) whole() bool { return true }
+
+func (n requestNode) reviewer() pr.Reviewer { return n.RequestedReviewer.reviewer() }
+
+type (
+	// An eventNode selects a happening on each kind of event. The reply has it once, and it lands in the outermost.
+	eventNode struct {
+		typed
+		happening      `graphql:"... on HeadRefForcePushedEvent"`
+		Rebased        happening `graphql:"... on BaseRefChangedEvent" json:"-"`
+		Retargeted     happening `graphql:"... on AutomaticBaseChangeSucceededEvent" json:"-"`
+		requestedEvent `graphql:"... on ReviewRequestedEvent"`
+		dequeuedEvent  `graphql:"... on RemovedFromMergeQueueEvent"`
+	}
+	happening struct {
+		ID        pr.NodeID
+		CreatedAt time.Time
+		Actor     actorNode
+	}
+	requestedEvent struct {
+		happening
+		RequestedReviewer reviewerNode
+	}
+	dequeuedEvent struct {
+		happening
+		Reason string
+	}
+)
+
+var eventKinds = map[string]pr.EventKind{
+	"HeadRefForcePushedEvent":           pr.ForcePushed,
+	"BaseRefChangedEvent":               pr.BaseChanged,
+	"AutomaticBaseChangeSucceededEvent": pr.BaseChanged,
+	"ReviewRequestedEvent":              pr.ReviewRequested,
+	"RemovedFromMergeQueueEvent":        pr.Dequeued,
+}
+
+func (n eventNode) whole() bool { return eventKinds[n.Typename] != "" && !n.CreatedAt.IsZero() }
+
+func (n eventNode) event() pr.Event {
+	return pr.Event{
+		Kind: eventKinds[n.Typename], ID: n.ID, At: instant(n.CreatedAt), By: n.Actor.account(),
+		Reviewer: n.RequestedReviewer.reviewer(), Reason: n.Reason,
+	}
+}

@@ -1,0 +1,166 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shurcooL/githubv4"
+
+	"reviewloop/internal/pr"
+)
+
+// The structs of a query serve twice: githubv4 writes the document from their
+// graphql tags, and encoding/json reads the reply into them. So a field is named
+// as its key in the reply, and a fragment is an embedded struct.
+
+// variables are the values of a document. No other people's text stands anywhere else in one.
+type variables = map[string]any
+
+// inRepository adds $owner and $name.
+func (c *Client) inRepository(more ...variables) variables {
+	all := variables{"owner": githubv4.String(c.owner), "name": githubv4.String(c.name)}
+	for _, each := range more {
+		maps.Copy(all, each)
+	}
+	return all
+}
+
+// A problem is an entry of a reply's errors.
+type problem struct {
+	Type       string
+	Message    string
+	Path       []any // Keys and indexes.
+	Extensions struct{ Code string }
+}
+
+func (p problem) under(key string) bool { return slices.Contains(p.Path, any(key)) }
+
+// harmless reports whether the problem hides only what the loop can do without, and what cannot make a head look green:
+// a team or a private app that the token may not see, a private fork, or rules on a plan that has none.
+func (p problem) harmless() bool {
+	if p.Type != "FORBIDDEN" {
+		return false
+	}
+	return p.under("requestedReviewer") || p.under("app") || p.under("file") || p.under("headRef") ||
+		(p.under("rules") && mentions(p.Message, "upgrade to github"))
+}
+
+// permissionFor says what the token needs in order to read below each key. The deepest key of a path counts.
+var permissionFor = map[string]string{
+	"workflowRun":             "actions: read",
+	"checkSuites":             "checks: read",
+	"checkSuite":              "checks: read",
+	"statusCheckRollup":       "checks: read and statuses: read",
+	"status":                  "statuses: read",
+	"commit":                  "contents: read",
+	"object":                  "contents: read",
+	"baseRef":                 "contents: read",
+	"ruled":                   "contents: read",
+	"defaultBranchRef":        "contents: read",
+	"closingIssuesReferences": "issues: read",
+}
+
+// query reads into q, and fails unless the whole reply is there.
+func (c *Client) query(ctx context.Context, call *call, q any, vars variables) error {
+	problems, err := c.queryInPart(ctx, call, reflect.TypeOf(q).Elem(), q, vars)
+	if err != nil {
+		return err
+	}
+	return c.judge(call, problems)
+}
+
+// queryInPart sends the document for shape and reads the reply into data. The caller must judge the problems.
+func (c *Client) queryInPart(ctx context.Context, call *call, shape reflect.Type, data any, vars variables) ([]problem, error) {
+	for {
+		absent := c.absentFields()
+		problems, err := c.exchange(ctx, call, data, func(ctx context.Context) error {
+			return call.graphQL.Query(ctx, reflect.New(without(shape, absent)).Interface(), vars)
+		})
+		if err != nil || !c.noteAbsent(problems, absent) {
+			return slices.DeleteFunc(problems, problem.harmless), err
+		}
+	}
+}
+
+// done is the payload of a mutation whose result we do not need. It is null when the mutation failed.
+type done *struct{ ClientMutationID string }
+
+// mutate sends a mutation. The one field of m is a done.
+func (c *Client) mutate(ctx context.Context, call *call, m any, input githubv4.Input) error {
+	problems, err := c.exchange(ctx, call, m, func(ctx context.Context) error { return call.graphQL.Mutate(ctx, m, input, nil) })
+	ran := !reflect.ValueOf(m).Elem().Field(0).IsNil()
+	switch {
+	case err != nil:
+		return err
+	case ran == (len(problems) > 0):
+		return call.malformed("a clear result")
+	}
+	return c.judge(call, problems)
+}
+
+func (c *Client) exchange(ctx context.Context, call *call, data any, request func(context.Context) error) ([]problem, error) {
+	call.viaGraphQL = true
+	reply := struct {
+		Data   any
+		Errors []problem
+	}{Data: data}
+	err := c.send(ctx, call, func(ctx context.Context) error {
+		if err := request(ctx); err != nil {
+			return err
+		}
+		return json.Unmarshal(call.body, &reply)
+	})
+	call.problems = reply.Errors
+	return reply.Errors, err
+}
+
+// judge gives the failure that the problems amount to, or nil if there are none.
+// One that may pass by itself wins, so that an outage is never taken for a refusal.
+func (c *Client) judge(call *call, problems []problem) error {
+	var worst *pr.Failure
+	for _, p := range problems {
+		if f := call.classify(p); worst == nil || (f.Kind == pr.Unavailable && worst.Kind != pr.Unavailable) {
+			worst = f
+		}
+	}
+	if worst == nil {
+		return nil
+	}
+	return c.redacted(worst)
+}
+
+func (call *call) classify(p problem) *pr.Failure {
+	switch {
+	case strings.HasPrefix(p.Type, "RATE_LIMIT"), p.Extensions.Code == "graphql_rate_limit", mentions(p.Message, "rate limit", tooQuickly):
+		return call.limited(p.Message)
+	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
+		return call.denied(p)
+	case p.Type == "NOT_FOUND" && mentions(p.Message, "to a repository with"):
+		return call.failure(pr.UnknownRepository, p.Message)
+	case p.Type == "NOT_FOUND" && len(p.Path) <= 2:
+		return call.failure(pr.NotFound, p.Message)
+	case p.Type == "STALE_DATA":
+		return call.failure(pr.Stale, p.Message)
+	case p.Type == "UNPROCESSABLE" && call.write:
+		return call.failure(pr.Refused, p.Message)
+	case p.Extensions.Code == "undefinedField":
+		return call.failure(pr.Refused, "this GitHub server is too old: "+p.Message)
+	case p.Message == "":
+		return call.failure(pr.Unavailable, "GitHub reported an error and gave no reason")
+	}
+	return call.failure(pr.Unavailable, p.Message)
+}
+
+func (call *call) denied(p problem) *pr.Failure {
+	f := call.failure(pr.Forbidden, p.Message)
+	for _, step := range p.Path {
+		if key, _ := step.(string); permissionFor[key] != "" {
+			f.Permission = permissionFor[key]
+		}
+	}
+	return f
+}

@@ -1,0 +1,81 @@
+package github
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+
+	"reviewloop/internal/pr"
+)
+
+type neighbourNode struct {
+	Number            int
+	IsCrossRepository bool
+}
+
+func (n neighbourNode) whole() bool { return n.Number > 0 }
+
+type ruleTypeNode struct{ Type string }
+
+func (n ruleTypeNode) whole() bool { return n.Type != "" }
+
+type neighboursReply struct {
+	Repository struct {
+		Below       *page[neighbourNode] `graphql:"below: pullRequests(states: [OPEN], headRefName: $base, first: 100, after: $below) @include(if: $belowWanted)"`
+		Above       *page[neighbourNode] `graphql:"above: pullRequests(states: [OPEN], baseRefName: $branch, first: 100, after: $above) @include(if: $aboveWanted)"`
+		Beside      *page[neighbourNode] `graphql:"beside: pullRequests(states: [OPEN], headRefName: $branch, first: 100, after: $beside) @include(if: $besideWanted)"`
+		PullRequest struct {
+			Number     int
+			StackEntry struct{ Position int }
+		} `graphql:"pullRequest(number: $number)"`
+		Ref struct {
+			RefUpdateRule *struct{ Pattern string }
+			Rules         few[ruleTypeNode] `graphql:"rules(first: 100)"`
+		} `graphql:"ref(qualifiedName: $ref)"`
+	} `graphql:"repository(owner: $owner, name: $name)"`
+}
+
+// Neighbours reads what a merge of p, or the deletion of its branch, would touch.
+func (c *Client) Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbours, error) {
+	// A fork's branch has nothing to do with a branch of ours that shares its name.
+	below := list[neighbourNode]{ended: p.Base == p.Repository.DefaultBranch}
+	above, beside := list[neighbourNode]{ended: p.Fork}, list[neighbourNode]{ended: p.Fork}
+	var q neighboursReply
+	for first := true; first || !below.ended || !above.ended || !beside.ended; first = false {
+		vars := c.inRepository(variables{
+			"number": numberVariable(p.Number), "base": githubv4.String(p.Base), "branch": githubv4.String(p.Branch), "ref": githubv4.String(heads + p.Branch),
+		})
+		below.ask(vars, "below")
+		above.ask(vars, "above")
+		beside.ask(vars, "beside")
+		q = neighboursReply{}
+		call := c.self.reads(readPulls)
+		if err := c.query(ctx, call, &q, vars); err != nil {
+			return nil, err
+		}
+		if r := q.Repository; r.PullRequest.Number != p.Number || !below.add(r.Below) || !above.add(r.Above) || !beside.add(r.Beside) {
+			return nil, call.malformed("the neighbouring pull requests")
+		}
+	}
+	isFork := func(n neighbourNode) bool { return n.IsCrossRepository }
+	ref := q.Repository.Ref
+	protected := p.Branch == p.Repository.DefaultBranch || ref.RefUpdateRule != nil || slices.Contains(ref.Rules.Nodes, ruleTypeNode{"DELETION"})
+	return &pr.Neighbours{
+		Below:           numbersBut(p.Number, slices.DeleteFunc(below.nodes, isFork)),
+		Above:           numbersBut(p.Number, append(above.nodes, slices.DeleteFunc(beside.nodes, isFork)...)),
+		StackPosition:   q.Repository.PullRequest.StackEntry.Position,
+		BranchProtected: protected && !p.Fork,
+	}, nil
+}
+
+func numbersBut(own int, nodes []neighbourNode) []int {
+	var numbers []int
+	for _, n := range nodes {
+		if n.Number != own {
+			numbers = append(numbers, n.Number)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}

@@ -1,0 +1,141 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/shurcooL/githubv4"
+
+	"reviewloop/internal/pr"
+)
+
+// Observe reads a pull request: in one request, unless one of its lists is longer than a page.
+//
+// Past a limit it gives a TooLarge failure and with it a part of the pull request, good only
+// for finding our status comment. If even the first reply is too large, there is no such part.
+func (c *Client) Observe(ctx context.Context, number int) (*pr.PullRequest, error) {
+	seen, err := c.observeBatch(ctx, c.self.reads(readPulls), []int{number})
+	if err != nil {
+		return nil, err
+	}
+	return seen[0].Pull, seen[0].Err
+}
+
+// ObserveMany reads pull requests, [BatchSize] to a request, and gives them in the order asked.
+// What goes wrong with one is in its Observation. The error is for what goes wrong with all.
+func (c *Client) ObserveMany(ctx context.Context, numbers []int) ([]pr.Observation, error) {
+	var all []pr.Observation
+	for batch := range slices.Chunk(numbers, BatchSize) {
+		call := c.self.reads(readPulls)
+		seen, err := c.observeBatch(ctx, call, batch)
+		if err != nil && len(batch) > 1 && call.overloaded(err) {
+			seen, err = c.observeSingly(ctx, batch)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, seen...)
+	}
+	return all, nil
+}
+
+// observeSingly is for a batch that was too heavy. If the first few fail alone too, it is an outage after all.
+func (c *Client) observeSingly(ctx context.Context, numbers []int) ([]pr.Observation, error) {
+	const patience = 3
+	var all []pr.Observation
+	failed := 0
+	for _, number := range numbers {
+		p, err := c.Observe(ctx, number)
+		all = append(all, pr.Observation{Number: number, Pull: p, Err: err})
+		if pr.KindOf(err) == pr.Unavailable {
+			failed++
+		}
+		if failed == len(all) && failed == min(patience, len(numbers)) {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+const readPulls = "pull-requests: read"
+
+// firstReply answers the document of batchShape.
+type firstReply struct {
+	Viewer     userNode
+	Repository repositoryNode `graphql:"repository(owner: $owner, name: $name)"`
+	Pulls      map[string]*pullNode
+}
+
+func alias(index int) string { return "p" + strconv.Itoa(index) }
+
+// batchShape is firstReply with a field in Pulls for each of n pull requests. An alias is also the variable that holds its number.
+func batchShape(n int) reflect.Type {
+	pulls := make([]reflect.StructField, n)
+	for i := range pulls {
+		tag := fmt.Sprintf(`graphql:"%[1]s: pullRequest(number: $%[1]s)"`, alias(i))
+		pulls[i] = reflect.StructField{Name: "P" + strconv.Itoa(i), Type: reflect.TypeFor[*pullNode](), Tag: reflect.StructTag(tag)}
+	}
+	fields := slices.Collect(reflect.TypeFor[firstReply]().Fields())
+	fields[len(fields)-1] = reflect.StructField{Name: "Pulls", Type: reflect.StructOf(pulls), Tag: `graphql:"pulls: repository(owner: $owner, name: $name)"`}
+	return reflect.StructOf(fields)
+}
+
+func (c *Client) observeBatch(ctx context.Context, call *call, numbers []int) ([]pr.Observation, error) {
+	vars := c.inRepository()
+	new(reading).ask(vars)
+	for i, number := range numbers {
+		vars[alias(i)] = numberVariable(number)
+	}
+	var reply firstReply
+	problems, err := c.queryInPart(ctx, call, batchShape(len(numbers)), &reply, vars)
+	if err != nil {
+		return nil, err
+	}
+	byAlias := groupByAlias(problems)
+	if err := c.judge(call, byAlias[""]); err != nil {
+		return nil, err
+	}
+	if reply.Viewer.Login == "" || !reply.Repository.whole() || call.date.IsZero() {
+		return nil, call.malformed("the repository, the token's owner and the time")
+	}
+	viewer := c.self.recognise(reply.Viewer)
+	seen := make([]pr.Observation, len(numbers))
+	for i, number := range numbers {
+		node, err := reply.Pulls[alias(i)], c.judge(call, byAlias[alias(i)])
+		if err == nil && (node == nil || !node.whole() || node.Number != number) {
+			err = call.malformed("the whole pull request")
+		}
+		seen[i] = pr.Observation{Number: number, Err: err}
+		if err == nil {
+			p := node.pullRequest()
+			p.Now, p.Viewer, p.Repository = call.date, viewer, reply.Repository.repository()
+			seen[i].Pull, seen[i].Err = c.complete(ctx, p, node, len(call.body)/len(numbers))
+		}
+	}
+	return seen, nil
+}
+
+// numberVariable turns a number that GraphQL cannot hold into one that names nothing, not into another's.
+func numberVariable(number int) githubv4.Int {
+	if number < 0 || number > math.MaxInt32 {
+		return 0
+	}
+	return githubv4.Int(number)
+}
+
+// groupByAlias sorts problems by the pull request that they concern. Those of the whole request are under "".
+func groupByAlias(problems []problem) map[string][]problem {
+	groups := map[string][]problem{}
+	for _, p := range problems {
+		var key string
+		if len(p.Path) > 1 && p.Path[0] == "pulls" {
+			key, _ = p.Path[1].(string)
+		}
+		groups[key] = append(groups[key], p)
+	}
+	return groups
+}

@@ -1,0 +1,87 @@
+package github
+
+import (
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+)
+
+// A node is an item of a connection.
+type node interface {
+	// whole is false for a null, and for an object that lacks what every one of its kind has.
+	whole() bool
+}
+
+// A page is a part of a connection.
+type page[T node] struct {
+	TotalCount int
+	PageInfo   struct {
+		HasNextPage *bool
+		EndCursor   string
+	}
+	Nodes []T
+}
+
+func (p *page[T]) whole() bool {
+	return p != nil && p.PageInfo.HasNextPage != nil && allWhole(p.Nodes) &&
+		(!*p.PageInfo.HasNextPage || (p.PageInfo.EndCursor != "" && len(p.Nodes) > 0))
+}
+
+// emptyPage stands in where GitHub gives null for "none".
+func emptyPage[T node]() *page[T] {
+	p := &page[T]{Nodes: []T{}}
+	p.PageInfo.HasNextPage = new(false)
+	return p
+}
+
+// A few is a connection of which one page is enough.
+type few[T node] struct{ Nodes []T }
+
+func (f few[T]) whole() bool { return allWhole(f.Nodes) }
+
+func allWhole[T node](nodes []T) bool {
+	return nodes != nil && !slices.ContainsFunc(nodes, func(n T) bool { return !n.whole() })
+}
+
+// A list gathers the pages of a connection. The zero list is about to read its first page.
+type list[T node] struct {
+	nodes  []T
+	total  int
+	cursor *githubv4.String
+	ended  bool
+}
+
+// add takes the next page, unless the list has ended. It reports whether the page was in order.
+func (l *list[T]) add(p *page[T]) bool {
+	if l.ended {
+		return true
+	}
+	if !p.whole() {
+		return false
+	}
+	cursor := githubv4.String(p.PageInfo.EndCursor)
+	stuck := l.cursor != nil && *l.cursor == cursor
+	l.nodes = append(l.nodes, p.Nodes...)
+	l.total, l.cursor, l.ended = p.TotalCount, &cursor, !*p.PageInfo.HasNextPage
+	return l.ended || !stuck
+}
+
+// size is how long the list is known to be.
+func (l *list[T]) size() int { return max(l.total, len(l.nodes)) }
+
+// ask sets the two variables of a connection written as field(after: $name) @include(if: $nameWanted).
+func (l *list[T]) ask(vars variables, name string) {
+	vars[name], vars[name+"Wanted"] = l.cursor, githubv4.Boolean(!l.ended)
+}
+
+// convert maps a list of nodes to plain values.
+func convert[T, V any](nodes []T, to func(T) V) []V {
+	if len(nodes) == 0 {
+		return nil
+	}
+	values := make([]V, len(nodes))
+	for i, n := range nodes {
+		values[i] = to(n)
+	}
+	return values
+}

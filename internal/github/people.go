@@ -1,0 +1,90 @@
+package github
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	rest "github.com/google/go-github/v62/github"
+
+	"reviewloop/internal/pr"
+)
+
+// CanWrite reports whether a person has write access. An app or a deleted account never has, and costs no request.
+func (c *Client) CanWrite(ctx context.Context, account pr.Account) (bool, error) {
+	if account.App || account.Login == "" {
+		return false, nil
+	}
+	call := c.self.reads("metadata: read")
+	stated := func(level *rest.RepositoryPermissionLevel) bool { return level.GetPermission() != "" }
+	level, err := obtain(ctx, c, call, "a permission", stated, func(ctx context.Context) (*rest.RepositoryPermissionLevel, *rest.Response, error) {
+		return call.rest.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(account.Login))
+	})
+	if pr.KindOf(err) == pr.NotFound {
+		return false, nil
+	}
+	return slices.Contains([]string{"admin", "maintain", "write"}, level.GetPermission()), err
+}
+
+// splitTeam reads "org/slug", or a bare slug of the repository's owner.
+func (c *Client) splitTeam(team string) (org, slug string) {
+	org, slug, qualified := strings.Cut(strings.TrimPrefix(team, "@"), "/")
+	if !qualified {
+		return c.owner, org
+	}
+	return org, slug
+}
+
+// TeamMembers lists a team, "org/slug", with its child teams. It asks as the actor, since a workflow's own token sees no team.
+func (c *Client) TeamMembers(ctx context.Context, team string) ([]pr.Account, error) {
+	org, slug := c.splitTeam(team)
+	named := func(users []*rest.User) bool {
+		return users != nil && !slices.ContainsFunc(users, func(u *rest.User) bool { return u.GetLogin() == "" })
+	}
+	var members []pr.Account
+	for options := (rest.ListOptions{PerPage: 100, Page: 1}); ; options.Page++ {
+		call := c.actor.reads("members: read")
+		users, err := obtain(ctx, c, call, "the team's members", named, func(ctx context.Context) ([]*rest.User, *rest.Response, error) {
+			return call.rest.Teams.ListTeamMembersBySlug(ctx, url.PathEscape(org), url.PathEscape(slug), &rest.TeamListTeamMembersOptions{ListOptions: options})
+		})
+		if pr.KindOf(err) == pr.NotFound {
+			return nil, call.failure(pr.Forbidden, "the team "+org+"/"+slug+" does not exist, or the token may not see it")
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, user := range users {
+			members = append(members, pr.ParseAccount(user.GetLogin()))
+		}
+		if len(users) == 0 || !call.hasNextPage() {
+			return members, nil
+		}
+	}
+}
+
+// RequestReview asks an account or a team for a review, as the actor, and leaves other requests as they are.
+// GitHub ignores a request for someone who is still awaited, so that one is withdrawn first.
+func (c *Client) RequestReview(ctx context.Context, p *pr.PullRequest, target pr.Reviewer) error {
+	request := rest.ReviewersRequest{Reviewers: []string{target.Account.String()}}
+	same := func(r pr.Reviewer) bool { return r.Account.Is(target.Account) }
+	if target.Team != "" {
+		org, slug := c.splitTeam(target.Team)
+		request = rest.ReviewersRequest{TeamReviewers: []string{slug}}
+		same = func(r pr.Reviewer) bool { return strings.EqualFold(r.Team, org+"/"+slug) }
+	}
+	call := c.actor.writes(writePulls)
+	if slices.ContainsFunc(p.Awaited, same) {
+		err := c.send(ctx, call, func(ctx context.Context) error {
+			_, err := call.rest.PullRequests.RemoveReviewers(ctx, c.owner, c.name, p.Number, request)
+			return err
+		})
+		if err != nil && pr.KindOf(err) != pr.Refused {
+			return call.hidden(err)
+		}
+	}
+	_, err := obtain(ctx, c, call, "the pull request", hasID, func(ctx context.Context) (*rest.PullRequest, *rest.Response, error) {
+		return call.rest.PullRequests.RequestReviewers(ctx, c.owner, c.name, p.Number, request)
+	})
+	return call.hidden(err)
+}
