@@ -77,9 +77,10 @@ func (p *Pull) decision() string {
 		return r.State != pending && r.State != commented && (isApp(r.Author) || p.w.isWriter(r.Author))
 	})
 	for _, r := range latest(opinions, func(r *post) string { return r.Author }) {
-		if r.State == changesRequested {
+		switch r.State {
+		case changesRequested:
 			return changesRequested
-		} else if r.State == approved {
+		case approved:
 			needed--
 		}
 	}
