@@ -275,7 +275,9 @@ func (c *call) serveGraphQL() Reply {
 
 func (e *execution) report(err error) {
 	problem := object{"message": err.Error()}
-	if r, ok := errors.AsType[*refusal](err); ok && r.kind != "" {
+	if r, ok := errors.AsType[*refusal](err); ok && r.kind == undefinedField {
+		problem["extensions"] = object{"code": r.kind}
+	} else if ok && r.kind != "" {
 		problem["type"] = r.kind
 	}
 	if len(e.path) > 0 {
@@ -286,6 +288,9 @@ func (e *execution) report(err error) {
 
 // undefined is the value of a field that the server is too old to have.
 type undefined struct{}
+
+// undefinedField is the code of the error for such a field, which has no type.
+const undefinedField = "undefinedField"
 
 func (e *execution) object(source object, set ast.SelectionSet) object {
 	typename, _ := source["__typename"].(string)
@@ -315,7 +320,7 @@ func (e *execution) resolve(source object, typename string, f *ast.Field) any {
 	case resolver:
 		value = v(a)
 	case undefined:
-		e.fail("", "Field '%s' doesn't exist on type '%s'", f.Name, typename)
+		e.fail(undefinedField, "Field '%s' doesn't exist on type '%s'", f.Name, typename)
 	}
 	if !known {
 		e.err = e.w.gap(typename + "." + f.Name)

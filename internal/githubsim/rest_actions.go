@@ -97,6 +97,8 @@ func createStatus(c *call, b statusBody) any {
 		return invalid("State is not included in the list")
 	case utf8.RuneCountInString(b.Description) > maxDescription:
 		return invalid("Description is too long (maximum is %d characters)", maxDescription)
+	case strings.ContainsFunc(b.Description, func(r rune) bool { return utf8.RuneLen(r) == utf8.UTFMax }):
+		return invalid("Description doesn't accept 4-byte Unicode")
 	}
 	s := Status{Context: cmp.Or(b.Context, "default"), State: b.State, Description: b.Description, TargetURL: b.TargetURL, By: c.login}
 	return created(statusJSON(c.w.addStatus(sha, s)))

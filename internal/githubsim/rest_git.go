@@ -176,11 +176,14 @@ func compareCommits(c *call) any {
 	w := c.w
 	from, to, _ := strings.Cut(c.params[0], "...")
 	base, head := w.resolve(from), w.resolve(to)
-	if base == "" || head == "" || w.git.mergeBase(head, base) == "" {
+	if base == "" || head == "" {
 		return errNotFound
 	}
-	status, ahead, behind := w.comparison(base, head)
 	fork := w.git.mergeBase(head, base)
+	if fork == "" {
+		return refuse(http.StatusNotFound, "No common ancestor between %s and %s.", from, to)
+	}
+	status, ahead, behind := w.comparison(base, head)
 	listed := func(sha string) object { return object{"sha": sha, "commit": commitJSON(w.git.commit(sha))} }
 	return object{
 		"status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "base_commit": listed(base),
