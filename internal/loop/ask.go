@@ -139,8 +139,12 @@ func (d *decider) timedOut(s *seat) *verdict {
 	v := d.stop(ReviewTimeout, "No verdict on %s came from %s by %s; get a formal approval, or comment `/reviewloop retry` to ask again.",
 		d.short(), s.title(), Clock(request.Deadline))
 	if !d.appeared(s) {
+		logins := s.Logins
+		if len(logins) == 0 {
+			logins = []string{s.Name}
+		}
 		v = d.stop(ReviewerNotFound, "Check that %s is installed and spelt right, then comment `/reviewloop retry`: it never appeared on this pull request, and %s.",
-			list(s.Logins), d.strangers())
+			list(logins), d.strangers())
 	}
 	// The outcome may change with a late placeholder, but it is the same stop.
 	v.notice = d.key(string(ReviewTimeout), s.Name, request.At.String())

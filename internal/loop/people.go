@@ -78,7 +78,7 @@ func (d *decider) team(name string) Team {
 // speaksFor reports whether an account is, or belongs to, a named reviewer.
 func (d *decider) speaksFor(r *Reviewer, who pr.Account) bool {
 	switch {
-	case slices.ContainsFunc(r.Logins, who.Matches):
+	case slices.ContainsFunc(r.Logins, who.Matches), who.Is(r.Target.Account):
 		return true
 	case r.answersAsActor():
 		return who.Is(d.actor())

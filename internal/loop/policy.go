@@ -2,7 +2,6 @@ package loop
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"reviewloop/internal/pr"
@@ -68,7 +67,7 @@ type Reviewer struct {
 	Aliases []string
 	// Target is whom a review request names.
 	Target pr.Reviewer
-	// Logins are the accounts that speak for it. See also Target.Team and Preset.AnswersAsActor.
+	// Logins are the accounts that speak for it. See also Target and Preset.AnswersAsActor.
 	Logins []string
 	Preset *review.Preset
 	// Channel describes a reviewer on the route ByChannel.
@@ -88,7 +87,7 @@ type Channel struct {
 
 // named reports whether it is someone in particular, and not just a command that anyone may answer.
 func (r *Reviewer) named() bool {
-	return len(r.Logins) > 0 || r.Route != ByComment || r.answersAsActor()
+	return len(r.Logins) > 0 || r.Route != ByComment || r.Target != pr.Reviewer{} || r.answersAsActor()
 }
 
 func (r *Reviewer) answersAsActor() bool {
@@ -96,7 +95,9 @@ func (r *Reviewer) answersAsActor() bool {
 }
 
 // human reports whether it is a person or a team.
-func (r *Reviewer) human() bool { return strings.HasPrefix(r.Name, "@") && r.Preset == nil }
+func (r *Reviewer) human() bool {
+	return r.Preset == nil && r.Target != pr.Reviewer{} && !r.Target.Account.App
+}
 
 // triggeredBy reports whether a comment opens with one of its commands, as a whole word.
 func (r *Reviewer) triggeredBy(body string) bool {

@@ -1,0 +1,228 @@
+// Package store keeps a loop's state: in the hidden marker of the status
+// comment, or in workflow artifacts to which that marker points. Either form
+// is read whichever is configured, so switching keeps a live loop.
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+)
+
+const (
+	stateKind = "state"
+	// pointer opens the payload of a marker whose state is in an artifact. The sequence number follows.
+	pointer = "artifact "
+)
+
+// Comments writes the status comment.
+type Comments interface {
+	Comment(ctx context.Context, number int, body string) (pr.Comment, error)
+	EditComment(ctx context.Context, id int64, body string) error
+}
+
+// Archive holds numbered copies of each pull request's state.
+type Archive interface {
+	Newest(ctx context.Context, p *pr.PullRequest) (Stored, error)
+	Upload(ctx context.Context, number, sequence int, data []byte) error
+}
+
+// Store reads and writes state.
+type Store struct {
+	Comments Comments
+	Archive  Archive
+	// InArchive is set when new state goes to the archive.
+	InArchive bool
+	// Inputs are stored beside the state, for the commands that only read.
+	Inputs map[string]string
+}
+
+// Slot is what is stored for one pull request.
+type Slot struct {
+	// State is nil if there is none, or if it cannot be used: Damage or Newer then says why.
+	State  *loop.State
+	Damage *loop.Damage
+	Newer  bool
+	// URL is the status comment's, if there is one.
+	URL string
+
+	comment  int64
+	text     string
+	archived bool
+	// sequence is the highest that any copy has, usable or not.
+	sequence int
+}
+
+// Exists reports whether the pull request has had a loop.
+func (s *Slot) Exists() bool { return s.comment != 0 || s.State != nil || s.Damage != nil }
+
+// Supersedes reports whether s was saved after other. GitHub's reads can lag behind our own writes.
+func (s *Slot) Supersedes(other *Slot) bool {
+	return s.State != nil && !other.Newer && other.Damage == nil && s.sequence > other.sequence
+}
+
+// Holds reports whether this state is the stored one.
+func (s *Slot) Holds(state *loop.State) bool {
+	return s.State != nil && bytes.Equal(s.State.Encode(), state.Encode())
+}
+
+// Shows reports whether the status comment reads like this.
+func (s *Slot) Shows(text string) bool { return s.comment != 0 && s.text == text }
+
+func isStatusComment(c pr.Comment, keeper pr.Account) bool {
+	return strings.HasPrefix(c.Body, opening(stateKind)) && c.Author.Is(keeper)
+}
+
+// KeptBy reports whether an account has a status comment on the pull request.
+func KeptBy(p *pr.PullRequest, keeper pr.Account) bool {
+	for _, c := range p.Comments {
+		if isStatusComment(c, keeper) {
+			return true
+		}
+	}
+	return false
+}
+
+// Load finds the viewer's state.
+func (s *Store) Load(ctx context.Context, p *pr.PullRequest) (*Slot, error) {
+	slot := new(Slot)
+	for _, c := range p.Comments {
+		if isStatusComment(c, p.Viewer) {
+			slot = prevail(slot, read(c, p.Number))
+		}
+	}
+	if slot.Newer || (!slot.archived && !s.InArchive) {
+		return slot, nil
+	}
+	stored, err := s.Archive.Newest(ctx, p)
+	if err != nil {
+		return nil, fmt.Errorf("read the state's artifact: %w", err)
+	}
+	slot.take(stored, p)
+	return slot, nil
+}
+
+func read(c pr.Comment, number int) *Slot {
+	slot := &Slot{comment: c.ID, URL: c.URL}
+	payload, text, err := unwrap(stateKind, c.Body)
+	if sequence, archived := strings.CutPrefix(payload, pointer); archived {
+		slot.archived = true
+		if slot.sequence, err = strconv.Atoi(sequence); err != nil {
+			err = errDamaged
+		}
+	} else if err == nil {
+		var data []byte
+		if data, err = unpack(payload); err == nil {
+			slot.State, err = loop.DecodeState(data, number)
+		}
+	}
+	switch {
+	case c.Tampered():
+		return &Slot{comment: c.ID, URL: c.URL, Damage: &loop.Damage{Reason: "someone else edited the status comment", At: c.WrittenAt()}}
+	case err != nil:
+		slot.fail(err, c.WrittenAt())
+	case slot.State != nil:
+		slot.sequence = slot.State.Sequence
+	}
+	slot.text = text
+	return slot
+}
+
+func (s *Slot) fail(err error, at time.Time) {
+	s.State = nil
+	if s.Newer = errors.Is(err, loop.ErrNewer); !s.Newer {
+		s.Damage = &loop.Damage{Reason: err.Error(), At: at}
+	}
+}
+
+// prevail chooses between two status comments, which a lost reply can leave. One that cannot be used is never passed over.
+func prevail(a, b *Slot) *Slot {
+	winner := b
+	if a.comment != 0 && !b.Newer && (a.Newer || a.Damage != nil || (b.Damage == nil && a.sequence >= b.sequence)) {
+		winner = a
+	}
+	winner.sequence = max(a.sequence, b.sequence)
+	return winner
+}
+
+// take applies the newest artifact. One older than the marker says is as good as missing.
+func (s *Slot) take(stored Stored, p *pr.PullRequest) {
+	promised := s.sequence
+	s.sequence = max(s.sequence, stored.Sequence)
+	// Nothing tells when an artifact went bad, so only a retry from after our last word clears it.
+	var at time.Time
+	for _, c := range p.Comments {
+		if c.Author.Is(p.Viewer) {
+			at = c.WrittenAt()
+		}
+	}
+	switch {
+	case s.Damage != nil, !s.archived && (!stored.Found || stored.Sequence <= promised):
+	case !stored.Found || stored.Sequence < promised:
+		s.fail(errors.New("its artifact is missing or has expired"), at)
+	case stored.Damaged != "":
+		s.fail(fmt.Errorf("its artifact cannot be read (%s)", stored.Damaged), at)
+	default:
+		state, err := loop.DecodeState(stored.Data, p.Number)
+		if s.State, s.archived = state, true; err != nil {
+			s.fail(err, at)
+		}
+	}
+}
+
+// Save stores a state and shows a text. A state past the limit is a TooLarge failure.
+func (s *Store) Save(ctx context.Context, slot *Slot, state *loop.State, text string) error {
+	next := *state
+	fresh := !slot.Holds(state) || slot.archived != s.InArchive
+	if fresh {
+		next.Sequence, next.Inputs = slot.sequence+1, s.Inputs
+	}
+	data := next.Encode()
+	payload := pack(data)
+	if len(payload) > MaxPacked || len(data) > maxUnpacked {
+		return &pr.Failure{Kind: pr.TooLarge, Reason: fmt.Sprintf("its state takes more than %d bytes", MaxPacked)}
+	}
+	if s.InArchive {
+		payload = pointer + strconv.Itoa(next.Sequence)
+		if fresh {
+			if err := s.Archive.Upload(ctx, state.Number, next.Sequence, data); err != nil {
+				return fmt.Errorf("upload the state: %w", err)
+			}
+			// The artifact counts from now on, whatever becomes of the comment.
+			slot.State, slot.sequence, slot.archived = &next, next.Sequence, true
+		}
+	}
+	if err := s.write(ctx, slot, state.Number, wrap(stateKind, payload, text)); err != nil {
+		return fmt.Errorf("write the status comment: %w", err)
+	}
+	*slot = Slot{State: &next, URL: slot.URL, comment: slot.comment, text: text, archived: s.InArchive, sequence: max(slot.sequence, next.Sequence)}
+	return nil
+}
+
+func (s *Store) write(ctx context.Context, slot *Slot, number int, body string) error {
+	if slot.comment != 0 {
+		if err := s.Comments.EditComment(ctx, slot.comment, body); pr.KindOf(err) != pr.NotFound {
+			return err
+		}
+	}
+	c, err := s.Comments.Comment(ctx, number, body)
+	if err == nil {
+		slot.comment, slot.URL = c.ID, c.URL
+	}
+	return err
+}
+
+// Stored is the newest copy in an Archive.
+type Stored struct {
+	Sequence int
+	Data     []byte
+	Found    bool
+	Damaged  string
+}

@@ -1,0 +1,95 @@
+package tick
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+)
+
+// This file chooses what a sweep looks at, and in which order. It does no I/O.
+
+const (
+	// maxStarts is the most loops that one sweep starts.
+	maxStarts = 5
+	// recent is how lately a pull request must have changed for a sweep to start its loop.
+	recent = 24 * time.Hour
+	// lookBack is how long after a merge a sweep still writes the receipt.
+	lookBack = 7 * 24 * time.Hour
+)
+
+// urgency orders a sweep. The lowest comes first.
+type urgency int
+
+const (
+	changed    urgency = iota // Something has happened since we last wrote.
+	unstarted                 // It has no loop yet.
+	waiting                   // A deadline may have passed.
+	standing                  // It is done, or waits for a person.
+	incidental                // At most its status or its scores are wanted.
+	irrelevant
+)
+
+type agenda struct {
+	policy *loop.Policy
+	now    time.Time
+	// scored, if the digest is kept, reports whether it has a merged pull request's final scores.
+	scored func(number int) bool
+}
+
+// mayStart reports whether a sweep may give a pull request its first tick.
+func (a agenda) mayStart(p pr.Summary) bool {
+	covered := p.State == pr.Open && !p.Draft && a.policy.LeavesOut(p.Author, p.Labels) == ""
+	return covered && (a.policy.Label != "" || a.now.Sub(p.UpdatedAt) <= recent)
+}
+
+func (a agenda) urgency(p pr.Summary) urgency {
+	switch live := p.Commented || p.Status != ""; {
+	case p.State != pr.Open && p.Commented && !p.CommentedAt.After(p.ClosedAt) && a.now.Sub(p.ClosedAt) <= lookBack:
+		return changed
+	case p.State != pr.Open && p.Commented && a.scored != nil && !a.scored(p.Number):
+		return incidental
+	case p.State != pr.Open:
+		return irrelevant
+	case a.policy.LeavesOut(p.Author, p.Labels) != "":
+		// Its status may be required, or may still show the loop that it had.
+		if p.Status == pr.StatusPending || p.Status == pr.StatusFailure || (p.Status == "" && a.now.Sub(p.UpdatedAt) <= recent) {
+			return incidental
+		}
+		return irrelevant
+	case !live && a.mayStart(p):
+		return unstarted
+	case !live:
+		return irrelevant
+	case p.UpdatedAt.After(p.CommentedAt):
+		return changed
+	case p.Status == pr.StatusSuccess || p.Status == pr.StatusFailure:
+		return standing
+	}
+	return waiting
+}
+
+// order gives the pull requests to look at, the most urgent first, and among equals the one that we left longest.
+func (a agenda) order(pulls []pr.Summary) []pr.Summary {
+	pulls = slices.DeleteFunc(slices.Clone(pulls), func(p pr.Summary) bool { return a.urgency(p) == irrelevant })
+	slices.SortFunc(pulls, func(p, q pr.Summary) int {
+		return cmp.Or(cmp.Compare(a.urgency(p), a.urgency(q)), p.CommentedAt.Compare(q.CommentedAt), p.UpdatedAt.Compare(q.UpdatedAt), p.Number-q.Number)
+	})
+	starts := 0
+	return slices.DeleteFunc(pulls, func(p pr.Summary) bool {
+		if a.urgency(p) != unstarted {
+			return false
+		}
+		starts++
+		return starts > maxStarts
+	})
+}
+
+// inTurn orders pull requests by number, from the first one past a cursor and round again.
+func inTurn(pulls []pr.Summary, cursor int) []pr.Summary {
+	pulls = slices.SortedFunc(slices.Values(pulls), func(p, q pr.Summary) int { return p.Number - q.Number })
+	first, _ := slices.BinarySearchFunc(pulls, cursor+1, func(p pr.Summary, number int) int { return p.Number - number })
+	return slices.Concat(pulls[first:], pulls[:first])
+}

@@ -1,0 +1,103 @@
+package tick
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/report"
+	"reviewloop/internal/store"
+)
+
+type issues interface {
+	OwnIssues(ctx context.Context) ([]pr.Issue, error)
+	CreateIssue(ctx context.Context, title, body string) (pr.Issue, error)
+	EditIssue(ctx context.Context, number int, body string) error
+}
+
+// putIssue edits an issue, or opens it if its number is zero.
+func (r *Runner) putIssue(ctx context.Context, number int, title, body string) error {
+	if number != 0 {
+		return r.GitHub.EditIssue(ctx, number, body)
+	}
+	_, err := r.GitHub.CreateIssue(ctx, title, body)
+	return err
+}
+
+// digest is the issue that a sweep keeps, or why it could not be read.
+type digest struct {
+	issue  pr.Issue
+	scores store.Scores
+	err    error
+}
+
+func (r *Runner) openDigest(ctx context.Context) *digest {
+	if !r.Digest || r.DryRun {
+		return nil
+	}
+	d := new(digest)
+	var own []pr.Issue
+	if own, d.err = r.GitHub.OwnIssues(ctx); d.err == nil {
+		d.issue, d.scores, d.err = store.FindDigest(own)
+	}
+	return d
+}
+
+func (d *digest) scored(number int) bool { return d.err != nil || d.scores[number].Final }
+
+// keep brings the issue up to date, or gives a note that says why it could not.
+func (d *digest) keep(ctx context.Context, s *sweep, left []pr.Summary) []string {
+	if d.err == nil {
+		d.err = d.write(ctx, s, d.body(s, left))
+	}
+	switch failure, _ := errors.AsType[*pr.Failure](d.err); {
+	case d.err == nil:
+		return nil
+	case failure != nil && failure.Kind == pr.Forbidden:
+		return []string{loop.Remedy("the digest", failure)}
+	}
+	return []string{"The digest was not brought up to date: " + loop.Quoted(d.err.Error()) + "."}
+}
+
+func (d *digest) body(s *sweep, left []pr.Summary) string {
+	var unread []int
+	for _, p := range left {
+		if p.State == pr.Open {
+			unread = append(unread, p.Number)
+		}
+	}
+	for _, t := range s.ticks {
+		switch {
+		case t.State != nil:
+			d.scores[t.Number] = store.Score{Tallies: t.State.Tallies, Final: t.State.Outcome() == loop.Merged}
+		case t.Pull == nil:
+			unread = append(unread, t.Number)
+		}
+	}
+	ticks := slices.DeleteFunc(slices.Clone(s.ticks), func(t report.Tick) bool { return t.Decision.Outcome == loop.Skipped })
+	return d.scores.Body(s.Render.Digest(ticks, unread, d.scores.Trim()))
+}
+
+// write edits the issue if it has changed. It opens one only under a lease, and after looking once more.
+func (d *digest) write(ctx context.Context, s *sweep, body string) error {
+	switch {
+	case strings.ReplaceAll(d.issue.Body, "\r\n", "\n") == body:
+		return nil
+	case d.issue.Number == 0 && s.sample == nil:
+		// There is nothing to list yet.
+		return nil
+	case d.issue.Number == 0:
+		l, err := s.acquire(ctx, s.sample, "locks/digest")
+		if err != nil {
+			return err
+		}
+		defer l.release(ctx)
+		if d = s.openDigest(ctx); d.err != nil {
+			return d.err
+		}
+	}
+	return s.putIssue(ctx, d.issue.Number, report.DigestTitle, body)
+}

@@ -1,0 +1,185 @@
+package tick
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/report"
+	"reviewloop/internal/review"
+)
+
+type speaker interface {
+	Comment(ctx context.Context, number int, body string) (pr.Comment, error)
+	CommentAsActor(ctx context.Context, number int, body string) (pr.Comment, error)
+	Reply(ctx context.Context, number int, thread int64, body string) error
+	React(ctx context.Context, comment int64, emoji pr.Emoji) error
+	ResolveThread(ctx context.Context, thread pr.NodeID) error
+	RequestReview(ctx context.Context, p *pr.PullRequest, target pr.Reviewer) error
+	SetStatus(ctx context.Context, sha pr.SHA, state pr.StatusState, description, targetURL string) error
+}
+
+type mover interface {
+	RerunFailed(ctx context.Context, run int64) error
+	MoveBranch(ctx context.Context, p *pr.PullRequest, from, to pr.SHA) error
+	DeleteRef(ctx context.Context, p *pr.PullRequest, ref string, at pr.SHA) error
+	UpdateBranch(ctx context.Context, p *pr.PullRequest) error
+	Merge(ctx context.Context, order pr.MergeOrder) (pr.MergeProgress, error)
+	Dequeue(ctx context.Context, p *pr.PullRequest) error
+}
+
+// perform makes one effect and records what became of it. If that is unknown it ends the tick, and a later one looks.
+func (t *tick) perform(ctx context.Context, effect loop.Effect) error {
+	if err := t.lease.hold(ctx); err != nil {
+		return err
+	}
+	var result loop.Result
+	var err error
+	switch e := effect.(type) {
+	case loop.Attempt:
+		result, err = t.attempt(ctx, e)
+	case loop.SendRequest:
+		result, err = t.send(ctx, e)
+	case loop.Tell:
+		result.Setup, err = setupProblem(t.Channels[e.Reviewer].Tell(ctx, e.News))
+	case loop.Merge:
+		result.Progress, err = t.GitHub.Merge(ctx, e.Order)
+	case loop.Share:
+		if err = t.share(ctx, e.Record); pr.KindOf(err) == pr.Stale {
+			t.facts.Shared = nil
+			return nil
+		}
+	default:
+		err = t.write(ctx, effect)
+	}
+	if err = t.unlessReadOnly(err); err != nil {
+		failure, _ := errors.AsType[*pr.Failure](err)
+		if failure == nil || failure.Kind == pr.Unavailable || fatal(err) {
+			return err
+		}
+		result.Failure = failure
+	}
+	t.facts.Results[effect.Key()] = result
+	if deed := report.Deed(effect); result.Failure == nil && result.Setup == "" && !slices.Contains(t.did, deed) {
+		t.did = append(t.did, deed)
+	}
+	return nil
+}
+
+// write makes an effect that has no result of its own.
+func (t *tick) write(ctx context.Context, effect loop.Effect) error {
+	gh, p := t.GitHub, t.facts.Pull
+	switch e := effect.(type) {
+	case loop.Trigger:
+		_, err := gh.CommentAsActor(ctx, t.number, t.Render.Trigger(e))
+		return err
+	case loop.RequestReview:
+		return gh.RequestReview(ctx, p, e.Target)
+	case loop.Post:
+		return each(ctx, t.lease, e.Messages, t.post)
+	case loop.React:
+		return gh.React(ctx, e.Comment, e.Emoji)
+	case loop.ResolveThreads:
+		return each(ctx, t.lease, e.Threads, gh.ResolveThread)
+	case loop.Rerun:
+		return gh.RerunFailed(ctx, e.Run)
+	case loop.Offer:
+		t.fixes = append(t.fixes, e.Task)
+		return nil
+	case loop.Push:
+		return gh.MoveBranch(ctx, p, e.From, e.To)
+	case loop.DeleteRef:
+		return gh.DeleteRef(ctx, p, e.Ref, e.At)
+	case loop.FileNits:
+		return t.putIssue(ctx, e.Issue.Number, e.Title, t.Render.FollowUp(e.Issue.Body, e.Message))
+	case loop.SetStatus:
+		return gh.SetStatus(ctx, p.Head, e.State, report.CommitStatus(e.State), t.slot.URL)
+	case loop.Dequeue:
+		return gh.Dequeue(ctx, p)
+	case loop.UpdateBranch:
+		return gh.UpdateBranch(ctx, p)
+	}
+	return fmt.Errorf("no way to make the effect %T", effect)
+}
+
+// each makes a batch of writes, one at a time and each under the lease.
+func each[T any](ctx context.Context, l *lease, batch []T, write func(context.Context, T) error) error {
+	for _, item := range batch {
+		if err := l.hold(ctx); err != nil {
+			return err
+		}
+		if err := write(ctx, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tick) post(ctx context.Context, m loop.Message) (err error) {
+	switch body := t.Render.Message(m); {
+	case m.Thread != 0:
+		err = t.GitHub.Reply(ctx, t.number, m.Thread, body)
+	case m.Address != "":
+		_, err = t.GitHub.CommentAsActor(ctx, t.number, body)
+	default:
+		_, err = t.GitHub.Comment(ctx, t.number, body)
+	}
+	return err
+}
+
+func (t *tick) share(ctx context.Context, shared loop.Shared) error {
+	text, err := json.Marshal(shared)
+	if err != nil {
+		return err
+	}
+	record, err := t.GitHub.SwapRecord(ctx, t.facts.Pull, sharedRecord, t.shared, string(text))
+	if err == nil {
+		t.facts.Shared, t.shared = &shared, record.Version
+	}
+	return err
+}
+
+// attempt has a commit made. Since that puts nothing on a branch, any failure of GitHub's is a known one.
+func (t *tick) attempt(ctx context.Context, e loop.Attempt) (result loop.Result, err error) {
+	if t.facts.Actor == nil {
+		if err := t.fetch(ctx, loop.Need{Topic: loop.NeedActor}); err != nil {
+			return result, err
+		}
+	}
+	err = t.lease.during(ctx, func(ctx context.Context) (err error) {
+		result.Work, err = t.Workshop.Attempt(ctx, t.facts.Pull, *t.facts.Actor, e.Brief)
+		return err
+	})
+	t.unsaved = err == nil
+	return knownFailure(result, err)
+}
+
+func (t *tick) send(ctx context.Context, e loop.SendRequest) (result loop.Result, err error) {
+	err = t.lease.during(ctx, func(ctx context.Context) (err error) {
+		result.Receipt, err = t.Channels[e.Reviewer].Send(ctx, e.Request)
+		return err
+	})
+	if lost, ok := errors.AsType[*review.UnknownDeliveryError](err); ok {
+		return loop.Result{Lost: lost.Reason}, nil
+	}
+	if answer := result.Receipt.Answer; answer != nil {
+		// The answer is stored, where a later check for secrets would not see it.
+		t.unsaved, answer.Summary = true, t.Secrets.Redact(answer.Summary)
+		for i := range answer.Findings {
+			answer.Findings[i].Body = t.Secrets.Redact(answer.Findings[i].Body)
+		}
+	}
+	result.Setup, err = setupProblem(err)
+	return knownFailure(result, err)
+}
+
+func knownFailure(result loop.Result, err error) (loop.Result, error) {
+	if failure, ok := errors.AsType[*pr.Failure](err); ok && !fatal(err) {
+		return loop.Result{Failure: failure}, nil
+	}
+	return result, err
+}

@@ -1,0 +1,145 @@
+package tick
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+)
+
+const (
+	leaseLife = 5 * time.Minute
+	// renewWithin is how much of a lease must be left for a write to start. It exceeds the time that a write may take.
+	renewWithin = 2 * time.Minute
+	// longestLease is the most that a lease is believed, whoever wrote it.
+	longestLease = time.Hour
+	// releaseLimit bounds the release, which is made even when the run is being cancelled.
+	releaseLimit = 8 * time.Second
+)
+
+type records interface {
+	ReadRecord(ctx context.Context, name string) (pr.Record, error)
+	SwapRecord(ctx context.Context, p *pr.PullRequest, name string, old pr.SHA, text string) (pr.Record, error)
+	DeleteRecord(ctx context.Context, p *pr.PullRequest, name string, old pr.SHA) error
+}
+
+// claim is the text of a lease. Its JSON is a stored format.
+type claim struct {
+	Version int       `json:"version"`
+	Holder  string    `json:"holder"`
+	Nonce   string    `json:"nonce"`
+	Expires time.Time `json:"expires"`
+}
+
+// lease keeps other ticks from writing, for a time. It is taken, renewed and released by compare-and-swap.
+type lease struct {
+	*Runner
+	pull *pr.PullRequest
+	name string
+	// lacking is why there is no lease at all. The workflow's concurrency must then keep ticks apart.
+	lacking *pr.Failure
+
+	version pr.SHA
+	expires time.Time // By GitHub's clock.
+	taken   time.Time // By ours, which goes on while no request is made.
+}
+
+func leaseOf(number int) string { return "locks/" + strconv.Itoa(number) }
+
+func (r *Runner) acquire(ctx context.Context, p *pr.PullRequest, name string) (*lease, error) {
+	l := &lease{Runner: r, pull: p, name: name}
+	record, err := r.GitHub.ReadRecord(ctx, name)
+	if err == nil {
+		var other claim
+		// A claim that cannot be read has no time left.
+		_ = json.Unmarshal([]byte(record.Text), &other)
+		if left := other.Expires.Sub(r.GitHub.Usage().Now); left > 0 && left <= longestLease {
+			return nil, errBusy
+		}
+		l.version = record.Version
+		err = l.renew(ctx)
+	}
+	if failure, ok := errors.AsType[*pr.Failure](err); ok && (failure.Kind == pr.Forbidden || failure.Kind == pr.Refused) {
+		l.lacking, err = failure, nil
+	}
+	return l, err
+}
+
+func (l *lease) renew(ctx context.Context) error {
+	now := l.GitHub.Usage().Now
+	if !l.taken.IsZero() {
+		if ours := l.expires.Add(time.Since(l.taken) - leaseLife); ours.After(now) {
+			now = ours.Truncate(time.Second)
+		}
+	}
+	next := claim{loop.Version, l.Holder, rand.Text(), now.Add(leaseLife)}
+	text, err := json.Marshal(next)
+	if err != nil {
+		return err
+	}
+	started := time.Now()
+	record, err := l.GitHub.SwapRecord(ctx, l.pull, l.name, l.version, string(text))
+	switch {
+	case pr.KindOf(err) == pr.Stale:
+		l.version = ""
+		return errBusy
+	case err != nil:
+		return err
+	}
+	l.version, l.expires, l.taken = record.Version, next.Expires, started
+	return nil
+}
+
+// hold makes sure that a write which starts now ends under the lease.
+func (l *lease) hold(ctx context.Context) error {
+	if l.lacking != nil || min(l.expires.Sub(l.GitHub.Usage().Now), leaseLife-time.Since(l.taken)) > renewWithin {
+		return nil
+	}
+	if l.version == "" {
+		return errBusy
+	}
+	return l.renew(ctx)
+}
+
+// during keeps the lease while long work runs, and ends the work if it cannot.
+func (l *lease) during(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	ticker := time.NewTicker(renewWithin / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+		}
+		if err := l.hold(ctx); err != nil {
+			cancel()
+			<-done
+			// It is no failure of the work's, whose fate is now unknown.
+			return errors.New("the lease could not be renewed: " + err.Error())
+		}
+	}
+}
+
+// release gives the lease up. If that fails, it lapses.
+func (l *lease) release(ctx context.Context) {
+	if l.lacking != nil || l.version == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseLimit)
+	defer cancel()
+	_ = l.GitHub.DeleteRecord(ctx, l.pull, l.name, l.version)
+}
+
+func (l *lease) note() string {
+	return "This tick ran without its lease, which takes `contents: write` (" + loop.Quoted(l.lacking.Reason) +
+		"). Only the workflow's `concurrency` keeps two ticks apart."
+}

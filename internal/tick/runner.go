@@ -1,0 +1,210 @@
+// Package tick carries out the loop's decisions: it observes a pull request,
+// fetches what [loop.Decide] needs, saves the state, makes the one effect, and
+// observes again, until nothing is due.
+package tick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/report"
+	"reviewloop/internal/review"
+	"reviewloop/internal/secret"
+	"reviewloop/internal/store"
+)
+
+// GitHub is all that a run asks of GitHub. Each part is declared in the file that uses it.
+type GitHub interface {
+	observer
+	informant
+	speaker
+	mover
+	records
+	lister
+	issues
+}
+
+type observer interface {
+	Usage() pr.Usage
+	Observe(ctx context.Context, number int) (*pr.PullRequest, error)
+	AskMergeability(ctx context.Context, number int) error
+	Status(ctx context.Context, sha pr.SHA) (pr.StatusState, error)
+}
+
+// Channel reaches a reviewer outside GitHub.
+type Channel interface {
+	Ready(ctx context.Context) error
+	Send(ctx context.Context, request review.Request) (review.Receipt, error)
+	Read(ctx context.Context, conversation review.Conversation) (review.Mail, error)
+	Tell(ctx context.Context, news review.News) error
+}
+
+// Workshop makes the commit for a task.
+type Workshop interface {
+	Attempt(ctx context.Context, p *pr.PullRequest, author pr.Account, brief loop.Brief) (loop.Work, error)
+}
+
+// Runner runs ticks. It serves one run, and is not safe for concurrent use.
+type Runner struct {
+	Policy   *loop.Policy
+	GitHub   GitHub
+	Store    *store.Store
+	Render   *report.Renderer
+	Secrets  secret.Scanner
+	Workshop Workshop
+	Channels map[string]Channel // By the reviewer's name.
+
+	// Holder names this run in the leases that it takes.
+	Holder string
+	// OneToken is set when github-token also acts.
+	OneToken bool
+	DryRun   bool
+	// Delivering is set when this run brings a job's answer.
+	Delivering bool
+	// Digest is set when a sweep keeps the digest issue.
+	Digest bool
+
+	// What holds for every pull request is asked once in a run.
+	actor   *pr.Account
+	writers map[pr.Account]bool
+}
+
+// Pulls ticks each of these pull requests. An error means that a person must mend the set-up.
+func (r *Runner) Pulls(ctx context.Context, numbers []int) (report.Run, error) {
+	var ticks []report.Tick
+	for _, number := range numbers {
+		p, err := r.GitHub.Observe(ctx, number)
+		t, err := r.tick(ctx, pr.Observation{Number: number, Pull: p, Err: err})
+		if err != nil {
+			return report.Run{}, err
+		}
+		ticks = append(ticks, t)
+	}
+	if len(ticks) == 1 {
+		return r.finish(report.Run{Outcome: ticks[0].Decision.Outcome, Next: ticks[0].Decision.Next, Ticks: ticks}), nil
+	}
+	return r.swept(ticks), nil
+}
+
+// Head ticks the open pull requests that have this head.
+func (r *Runner) Head(ctx context.Context, head pr.SHA) (report.Run, error) {
+	pulls, err := r.GitHub.WithHead(ctx, head)
+	if err != nil {
+		return r.failed(err)
+	}
+	var numbers []int
+	for _, p := range pulls {
+		numbers = append(numbers, p.Number)
+	}
+	return r.Pulls(ctx, numbers)
+}
+
+// Group ticks a queued pull request, and repeats its status on the queue's commit.
+func (r *Runner) Group(ctx context.Context, number int, commit pr.SHA) (report.Run, error) {
+	run, err := r.Pulls(ctx, []int{number})
+	if err != nil || r.DryRun || run.Ticks[0].Decision.Status == "" {
+		return run, err
+	}
+	t := &run.Ticks[0]
+	wanted := t.Decision.Status
+	shown, err := r.GitHub.Status(ctx, commit)
+	if err == nil && shown != wanted {
+		if err = r.GitHub.SetStatus(ctx, commit, wanted, report.CommitStatus(wanted), t.Pull.URL); err == nil {
+			t.Did = append(t.Did, "repeated the status on `"+commit.Short()+"`")
+		}
+	}
+	if err != nil {
+		if fatal(err) {
+			return run, err
+		}
+		t.Decision = interrupted(t.Decision, err)
+		run.Outcome, run.Next = t.Decision.Outcome, t.Decision.Next
+	}
+	return r.finish(run), nil
+}
+
+// Inspect decides as a tick would, from an observation already made, and writes nothing.
+func (r *Runner) Inspect(ctx context.Context, seen pr.Observation) (report.Tick, error) {
+	t := r.begin(seen.Number)
+	if err := t.take(ctx, seen.Pull, seen.Err); err != nil {
+		return report.Tick{}, err
+	}
+	// The loop's own tokens are not at hand, so it is taken at its word for who acts.
+	if state := t.slot.State; state != nil && state.Known.Actor.Value.Login != "" {
+		actor := state.Known.Actor.Value
+		t.facts.Actor = &actor
+	}
+	err := t.decide(ctx)
+	return t.report(), err
+}
+
+func (r *Runner) swept(ticks []report.Tick) report.Run {
+	needy := 0
+	for _, t := range ticks {
+		if t.Decision.NeedsPerson {
+			needy++
+		}
+	}
+	next := "Nothing to do: no open pull request is concerned."
+	switch {
+	case needy > 0:
+		next = fmt.Sprintf("Look at the pull requests that need a person: %d of %d.", needy, len(ticks))
+	case len(ticks) > 0:
+		next = fmt.Sprintf("Nothing needs a person; pull requests looked at: %d.", len(ticks))
+	}
+	return r.finish(report.Run{Outcome: loop.Swept, Next: next, Ticks: ticks})
+}
+
+// failed ends a run that could not find its pull requests.
+func (r *Runner) failed(err error) (report.Run, error) {
+	if fatal(err) {
+		return report.Run{}, err
+	}
+	d := interrupted(loop.Decision{}, err)
+	return r.finish(report.Run{Outcome: d.Outcome, Next: d.Next}), nil
+}
+
+func (r *Runner) finish(run report.Run) report.Run {
+	run.Usage, run.DryRun = r.GitHub.Usage(), r.DryRun
+	return run
+}
+
+// fatal reports whether nothing can be read until a person mends the set-up.
+func fatal(err error) bool {
+	kind := pr.KindOf(err)
+	return kind == pr.Unauthorized || kind == pr.UnknownRepository
+}
+
+// Why a tick ends early, besides a *pr.Failure.
+var (
+	errBusy     = errors.New("another tick holds the lease")
+	errReadOnly = errors.New("the token cannot write here")
+	errNotPull  = errors.New("no such pull request")
+)
+
+// interrupted gives the outcome of a tick that could not go on, over the evidence of its last decision.
+func interrupted(d loop.Decision, err error) loop.Decision {
+	d.Effect, d.Status, d.NeedsPerson, d.Until, d.WakeAt = nil, "", false, time.Time{}, time.Time{}
+	failure, _ := errors.AsType[*pr.Failure](err)
+	switch {
+	case errors.Is(err, errBusy):
+		d.Outcome, d.Next = loop.Busy, "Another tick is at work on this pull request, and reads it again before it leaves."
+	case errors.Is(err, errNotPull):
+		d.Outcome, d.Next = loop.Skipped, "Nothing to do: that is not a pull request."
+	case errors.Is(err, errReadOnly):
+		d.Outcome, d.Next = loop.Skipped, "This run's token cannot write here, as on a fork's event, so the next tick with "+
+			"`pull-requests: write`, `statuses: write` and `contents: write` goes on."
+	case failure != nil && (failure.Kind == pr.Forbidden || failure.Kind == pr.Refused):
+		d.Outcome, d.Next, d.NeedsPerson = loop.NeedsSetup, loop.Remedy("a request", failure), true
+	default:
+		d.Outcome, d.Next = loop.Unavailable, "The tick could not go on ("+loop.Quoted(err.Error())+"); a later one does."
+		if failure != nil {
+			d.WakeAt = failure.RetryAt
+		}
+	}
+	return d
+}
