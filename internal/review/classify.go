@@ -11,7 +11,7 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		return readProse(d, d.lines)
+		return readProse(d, d.lines, false)
 	}
 	lines := p.wording.withoutIgnored(d.lines)
 	if surface == OnInline {
@@ -27,7 +27,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 
 // readUnknown reads a response that has none of the preset's wording.
 func (p *Preset) readUnknown(d *document, lines []line) Reading {
-	reading := readProse(d, lines)
+	reading := readProse(d, lines, p.freeProse && !p.AnswersAsActor)
 	if reading.Label == Approval && !p.freeProse {
 		return Reading{Label: Ambiguous, Why: "approving words, but not this reviewer's verdict"}
 	}
@@ -44,7 +44,7 @@ func (p *Preset) readInline(d *document, lines []line) Reading {
 	if p.wording[meansAside].hold(lines) {
 		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}
 	}
-	reading := readProse(d, lines)
+	reading := readProse(d, lines, false)
 	if p.onlyFindings && reading.Label != Nit && anyLine(lines, (*line).visible) {
 		return d.asFinding(Blocker, "this reviewer's inline comments are findings")
 	}
@@ -83,9 +83,9 @@ func (w wording) readVerdict(d *document, lines []line) (Reading, bool) {
 		return reading, true
 	}
 	found, threaded := w.findings(d, lines)
-	groups, announces := w[meansFindings].match(lines, everything)
-	_, clean := w[meansClean].match(lines, ownWords)
-	reading := Reading{Verdict: true, Findings: found, Announced: firstNumber(groups)}
+	count, announces := w[meansFindings].match(lines, everything)
+	verdict, clean := w[meansClean].match(lines, ownWords)
+	reading := Reading{Verdict: true, Findings: found, Announced: firstNumber(count.groups)}
 	switch {
 	case announces || slices.ContainsFunc(slices.Concat(found, threaded), func(f Finding) bool { return f.Severity == Blocker }):
 		reading.Label, reading.Why = Feedback, "the reviewer's wording for findings"
@@ -96,6 +96,9 @@ func (w wording) readVerdict(d *document, lines []line) (Reading, bool) {
 	case len(found)+len(threaded) > 0:
 		reading.Label, reading.Why = Nit, "the reviewer found only nits"
 	case clean:
+		if objected, ok := objection(d, passage(verdict.from)); ok {
+			return objected, true
+		}
 		reading.Label, reading.Why = Approval, "the reviewer's clean verdict"
 	case w[meansCursory].hold(lines):
 		return Reading{Label: Boilerplate, Why: "a quick check, not a review", Cursory: true}, true
@@ -105,6 +108,15 @@ func (w wording) readVerdict(d *document, lines []line) (Reading, bool) {
 		return Reading{}, false
 	}
 	return reading, true
+}
+
+// passage gives the first line and the running text that follows it.
+func passage(lines []line) []line {
+	end := 1
+	for end < len(lines) && lines[end].kind == plainLine && lines[end].folds == lines[0].folds {
+		end++
+	}
+	return lines[:end]
 }
 
 const whyTangled = "too long, or its markup too dense, to be read in full"
@@ -127,16 +139,16 @@ func (w wording) severity(lines []line) (Severity, bool) {
 }
 
 func (w wording) commit(lines []line) string {
-	groups, _ := w[meansCommit].match(lines, func(l *line) string {
+	found, _ := w[meansCommit].match(lines, func(l *line) string {
 		if l.quoted {
 			return ""
 		}
 		return l.lower + l.links
 	})
-	if len(groups) == 0 {
+	if len(found.groups) == 0 {
 		return ""
 	}
-	return groups[0]
+	return found.groups[0]
 }
 
 // ReadCheck says what one of the reviewer's own checks means, if anything. Its colour alone is never a verdict.

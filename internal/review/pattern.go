@@ -77,7 +77,11 @@ func (p *pattern) find(l *line, text string) []string {
 }
 
 // rule is one wording: patterns that must each match some line, and patterns that must match none.
-type rule struct{ all, none []*pattern }
+type rule struct {
+	all, none []*pattern
+	// under, if set, finds the title of the only section that the others see.
+	under *pattern
+}
 
 // rules are the wordings that mean one thing.
 type rules []rule
@@ -99,17 +103,31 @@ func ownWords(l *line) string {
 	return withoutCode(l.lower)
 }
 
-// match gives the groups of the first rule that holds. They come from its first pattern.
-func (rs rules) match(lines []line, see view) (groups []string, ok bool) {
+// hit is a match of a rule's first pattern.
+type hit struct {
+	groups []string
+	// from begins with the line that matched.
+	from []line
+}
+
+// match finds the first rule that holds.
+func (rs rules) match(lines []line, see view) (hit, bool) {
 	for _, r := range rs {
-		found := firstMatch(r.all[0], lines, see)
-		if found != nil &&
-			!slices.ContainsFunc(r.all[1:], func(p *pattern) bool { return firstMatch(p, lines, see) == nil }) &&
-			!slices.ContainsFunc(r.none, func(p *pattern) bool { return firstMatch(p, lines, everything) != nil }) {
-			return found[1:], true
+		scope := lines
+		if r.under != nil {
+			title, ok := r.under.first(lines, see)
+			if !ok {
+				continue
+			}
+			scope = title.from[1:sectionEnd(title.from, 0)]
+		}
+		missing := func(p *pattern) bool { _, ok := p.first(scope, see); return !ok }
+		present := func(p *pattern) bool { _, ok := p.first(scope, everything); return ok }
+		if found, ok := r.all[0].first(scope, see); ok && !slices.ContainsFunc(r.all[1:], missing) && !slices.ContainsFunc(r.none, present) {
+			return found, true
 		}
 	}
-	return nil, false
+	return hit{}, false
 }
 
 func (rs rules) hold(lines []line) bool {
@@ -117,11 +135,11 @@ func (rs rules) hold(lines []line) bool {
 	return ok
 }
 
-func firstMatch(p *pattern, lines []line, see view) []string {
+func (p *pattern) first(lines []line, see view) (hit, bool) {
 	for i := range lines {
 		if found := p.find(&lines[i], see(&lines[i])); found != nil {
-			return found
+			return hit{found[1:], lines[i:]}, true
 		}
 	}
-	return nil
+	return hit{}, false
 }

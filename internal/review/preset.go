@@ -63,6 +63,7 @@ const (
 
 	meansCommit   meaning = "commit"
 	meansIgnored  meaning = "ignored-sections"
+	meansNoise    meaning = "ignored-lines"
 	meansBlockers meaning = "finding-sections"
 	meansNits     meaning = "nit-sections"
 	meansItem     meaning = "item"
@@ -73,7 +74,7 @@ const (
 
 var meanings = []meaning{
 	meansStale, meansRetired, meansQuota, meansDeclined, meansBroken, meansWorking, meansFindings, meansDoubt, meansClean,
-	meansCursory, meansAside, meansCommit, meansIgnored, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
+	meansCursory, meansAside, meansCommit, meansIgnored, meansNoise, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
 }
 
 type wording map[meaning]rules

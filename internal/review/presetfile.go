@@ -262,8 +262,10 @@ func readRule(node *yaml.Node) (rule, error) {
 			return readPatterns(value, &r.all)
 		case "none":
 			return readPatterns(value, &r.none)
+		case "under":
+			return readPattern(value, &r.under)
 		}
-		return faultAt(key, "unknown key %q; a rule has all and none, and a pattern with a colon needs quotes", name)
+		return faultAt(key, "unknown key %q; a rule has all, none and under, and a pattern with a colon needs quotes", name)
 	})
 	if err == nil && len(r.all) == 0 {
 		err = faultAt(node, "a rule needs `all`")
@@ -273,15 +275,19 @@ func readRule(node *yaml.Node) (rule, error) {
 
 func readPatterns(node *yaml.Node, into *[]*pattern) error {
 	return eachItem(node, func(item *yaml.Node) error {
-		var source string
-		if err := readText(item, &source); err != nil {
-			return err
-		}
-		p, err := newPattern(source)
-		if err != nil {
-			return faultAt(item, "%v", err)
-		}
-		*into = append(*into, p)
-		return nil
+		*into = append(*into, nil)
+		return readPattern(item, &(*into)[len(*into)-1])
 	})
+}
+
+func readPattern(node *yaml.Node, into **pattern) error {
+	var source string
+	err := readText(node, &source)
+	if err != nil {
+		return err
+	}
+	if *into, err = newPattern(source); err != nil {
+		return faultAt(node, "%v", err)
+	}
+	return nil
 }

@@ -29,7 +29,7 @@ func (w wording) withoutIgnored(lines []line) []line {
 	for i := 0; i < len(lines); i++ {
 		if (lines[i].kind != plainLine || lines[i].bold) && w[meansIgnored].hold(lines[i:i+1]) {
 			i = sectionEnd(lines, i) - 1
-		} else {
+		} else if !w[meansNoise].hold(lines[i : i+1]) {
 			kept = append(kept, lines[i])
 		}
 	}

@@ -7,6 +7,7 @@ claude:
   streams: true
   free-prose: true
   wording:
+    ignored-lines: '^\[x\] '
     quota:
       - all: ['^\W*code review skipped', '\b(spend|usage|credit|overage)']
       - '^\W*(claude ai usage limit reached|credit balance is too low)'

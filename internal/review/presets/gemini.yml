@@ -3,6 +3,7 @@ gemini:
   aliases: ["@gemini-code-assist review"]
   logins: ["gemini-code-assist[bot]"]
   obeys: users
+  free-prose: true
   reactions: {eyes: working}
   wording:
     ignored-sections: '^\W*using gemini code assist'
@@ -11,9 +12,16 @@ gemini:
     declined: '^\W*gemini is unable to generate a (review|summary)'
     broken: '^\W*gemini encountered an error'
     working: 'i''m currently reviewing this pull request'
+    findings:
+      - '\bi( have|''ve)?( (left|added|provided|included|made|found|identified|noted|pointed out|suggested))? (one|two|three|a|an|some|several|[1-9]\d*)( [\w-]+,?){0,4} (comment|suggestion|issue|concern|recommendation)s?\b'
+      - '\b(feedback|review comments?|my (review|comments?|suggestions?))( provided)? (\w+ly )?(include|focus|highlight|suggest|identif|point|recommend|address|note|cover)'
+      - '\b(feedback|suggestions?) (was|were|is|are|has been|have been) (provided|made) (to|regarding)\b'
     clean:
-      - '\bi (have no|do not have any|don''t have any) (\w+ ){0,2}(feedback|comments)( to (provide|offer|add|give))?( (on|for|at) (this|these|the) [\w ]{1,20})?\.?$'
-      - '\b(no (\w+ )?feedback (is|was) (being )?(provided|needed|required)|there is no (\w+ )?feedback to provide)( (on|for|at) (this|these|the) [\w ]{1,20})?\.?$'
+      - '\bi (have no|do not have any|don''t have any) (\w+ ){0,2}(feedback|comments)( to (provide|offer|add|give))?(\.|!|$|,? (as|since|because) | (on|for|at|regarding) (this|these|the) (changes?|pull request|pr|time|code|implementation)\b)'
+      - '\b(no (\w+ )?feedback (is|was) (being )?(provided|needed|required)|there is no (\w+ )?feedback to provide)(\.|$| on\b| for th)'
+    doubt:
+      # Further to what? Only the words before it could say.
+      - all: ['\bno (other|further|additional|more) feedback', '\b(however|should|must|consider|recommend)\b']
     aside: '^summary of changes$'
     blocker: '^\[(security-)?(critical|high|medium)\]'
     nit: '^\[low\]'

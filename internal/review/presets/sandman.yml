@@ -11,6 +11,8 @@ sandman:
     nit-sections: '^nits?( \(\d+\))?:?$'
     item: '^\W*(blocking|important|nit)\b ?[\]:(—–-]'
     clean:
-      - all: ['^approved\.?$', '^decision$']
+      - under: '^decision:?$'
+        all: '^\W*approved($|[.!]| [—–-] )'
+      - '^decision: approved\.?$'
     blocker: '^\W*(blocking|important)\b ?[\]:(—–-]'
     nit: '^\W*nit\b ?[\]:(—–-]'

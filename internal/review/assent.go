@@ -1,0 +1,109 @@
+package review
+
+// This file holds the language that speaks for a change. It is matched strictly: an approving clause
+// consists of these phrases and nothing else, so "not", "once" or "the docs" leave it unrecognised.
+
+const (
+	// whole names the change as a whole. Praise for a part of it is no approval.
+	whole = `(this | it | that | everything | all | everything else | all of (it | this) | it all | this all | this one
+		(the | this | these | your | all the)? (new | latest | updated | whole | final | overall)? (change | changes | pr | mr | pull request | patch | code | diff | fix | fixes | update | updates | implementation | version | revision | refactor))`
+	very    = `(really | very | all | so | super | pretty | absolutely | totally | perfectly | definitely | also | still | now)?`
+	good    = `(good | great | fine | excellent | perfect | solid | ok | okay | correct | right | awesome | fantastic | wonderful | amazing | lovely | clean)`
+	landing = `(merge | ship | land | go in | be merged | be shipped | go)`
+	faults  = `(issue | issues | problem | problems | concern | concerns | objection | objections | blocker | blockers | bug | bugs | regression | regressions | complaints | error | errors | failures | surprises | warnings)`
+	weighty = `(major | blocking | serious | real | significant | further | other | more | remaining | outstanding | new | obvious | critical)?`
+	byMe    = `((to | by | for | from | with) (me | us) | (from | on) my (side | end | part) | as far as i am concerned | in my book)`
+)
+
+// approving phrases give a verdict on the whole change.
+var approving = grammar(`
+	(` + whole + ` (is | are)?)? lgtm | / (lgtm | approve) | lg2m | 🚢 | shipit
+	` + whole + `? ` + very + ` (looks | look) ` + very + ` ` + good + `
+	` + whole + ` (is | are) ` + very + ` (good | fine | great | perfect | ok | okay) ` + byMe + `
+	(` + whole + ` (is | are))? all (good | set | clear) | (we are | you are) (all set | all good | good to go)
+	(` + whole + ` (is | are | looks | look))? ` + very + ` (good | ready | safe | ok | okay | fine | clear) (to ` + landing + ` | for (merge | merging))
+	(` + whole + ` (is | are))? approved | (i | we) (hereby | happily | gladly)? approve ` + whole + `? | ^ approve ` + whole + `? $
+	(i am)? approving ` + whole + `? | (i am)? (happy | glad) to (approve | merge | sign off on?) ` + whole + `?
+	(i am)? happy (for ` + whole + ` to ` + landing + ` | with ` + whole + ` | to see ` + whole + ` (merged | land | go in))
+	(let us | please)? (ship | merge | land) (it | this) in? | let us (merge | ship | get (this | it) (in | merged)) | merge away
+	(feel free to | go ahead and | you can | you may | we can | please) (merge | ship | land) ` + whole + `?
+	` + whole + ` can (be merged | go in | land | ship) | (i am)? (signing | signed) off (on ` + whole + `)? $
+	(you have | (this | it) has) my approval | green light | (good | fine | ok | okay) (by | with | from) me | r = me
+	(das | alles)? sieht (für mich)? sehr? gut aus | passt (für mich | so) | kann gemergt werden | freigegeben | genehmigt
+	(ça | ca) me va | (c'est | tout est) bon pour moi | (ok | bon) pour moi | approuvé | aprobado | aprovado | approvato
+	todo? (se ve | me parece) muy? bien | listo para (fusionar | mergear | merge) | (ziet er goed uit) | выглядит хорошо | одобряю
+	よさそうです | 良さそうです | 問題ありません | 承認します | 看起来不错 | 可以合并 | 좋습니다
+`)
+
+// assenting phrases approve only where nothing else could be their subject, such as a quote or a nit.
+var assenting = grammar(`
+	👍 | ✅ | ✔ | (big | two)? thumbs up | thumbs-up
+	(really | very)? (nice | good | great | excellent) (work | job) | well done
+	((i have | i see | i found | there are | found)? no | i (do | did | could) not (see | find | have) any) ` + weighty + ` (issues | concerns | objections | objection | blockers | problems) (found | identified)? ((with | in) ` + whole + `)?
+	nothing blocking | (only minor issues | minor issues only)
+`)
+
+// padding may stand beside an approving phrase without changing it.
+var padding = grammar(`
+	` + byMe + ` | overall | now | here | then | too | again | as is | as-is | as it (is | stands) | this time | still | indeed | and | so
+	ok | okay | yes | yep | yeah | yup | alright | all right | cool | great | nice | perfect | awesome | excellent | lovely | neat | sweet | brilliant
+	hi | hey | hello | all | folks | team | mate | #who | i think (this | it) is? $ | (when | whenever) (you are)? ready | whenever you (like | want) | at will
+	verdict | (overall | final) (verdict | assessment) | conclusion | recommendation | decision | summary | (code | pr)? review | result
+	🚀 | 🎉 | 💯 | 👌 | 👏 | 🙏 | ❤ | 😄 | 😀 | 😊 | 🙂 | ✨ | 🙌 | 🔥 | 🥳 | 💪 | ⭐ | 🟢 | です | jetzt | maintenant | ahora | gut | parfait | perfecto
+`)
+
+// thanking phrases are whole, and say nothing of the change.
+var thanking = grammar(`
+	(many | big)? (thanks | thank you | thx | ty | tysm) (a lot | so much | very much | a ton | again)? | cheers | much appreciated | kudos
+	danke schön? | vielen dank | merci beaucoup? | muchas? gracias | obrigado | obrigada | grazie | спасибо | ありがとうございます | 谢谢 | 감사합니다
+`)
+
+// reassuring phrases are built of worrying words and say that all is well.
+var reassuring = grammar(`
+	(no | zero | without any?) ` + weighty + ` (security | performance | correctness)? (` + faults + ` | comments | notes | feedback | questions | nits) (or _ _?)? (found | left | remain | identified)?
+	(do | did | could | can) not (see | find | spot | have | hit | notice) (any ` + weighty + ` ` + faults + ` | anything (wrong | else | blocking | concerning))
+	(could | can) not (break | fault) (it | this) | (can | could) (no longer | not) reproduce (the _ | it)? (any more | anymore)?
+	nothing (else | more | further | left)? (to (add | flag | change | report | fix) | blocking | stands out | stood out | jumps out | broke | from me)
+	no longer (crashes | leaks | fails | hangs | panics | races | flakes | reproduces | happens | occurs | breaks | throws | overflows)
+	no (further | more | other)? changes (are)? (needed | required | requested | necessary) | never mind | nevermind | my (mistake | bad)
+	(i | we) (was | were) wrong | you (are | were) right | sorry for the (delay | wait | slow review | late review) | can not wait
+	(error | failure) (handling | path | paths | case | cases | message | messages) (is | are | looks | look | reads) ` + very + ` (` + good + ` | clear | clearer | covered | better)
+`)
+
+// mending phrases speak of a fault as gone.
+var mending = grammar(`
+	(for | you | this | it | that | which | pr | change | request | patch) (have | has | also | correctly)? (fixing | fixed | fixes | addressing | addressed | addresses | resolving | resolved | resolves | catching | handling | prevents | avoids | tracking down) (the | a | an | that | my | all my | all the | this | those) _? _? (` + faults + ` | crash | leak | race | condition | typo | typos | deadlock | panic | overflow | off-by-one | nits | comments | feedback | test | tests)
+	(the | that | my | all | all my | all of my | both | those | your)? _? _? (` + faults + ` | crash | leak | race | race condition | typo | typos | deadlock | panic | overflow | off-by-one | nits | comments | feedback | points | questions) ((i | we) (raised | had | found | mentioned | flagged) | from (before | earlier | last time | the last round))? (is | are | was | were | has been | have been)? (all | now)? (fixed | gone | resolved | addressed | answered)
+`)
+
+// content phrases show that a clause is thanks, praise, a check that was made, or a point that is settled.
+var content = grammar(`
+	^ (thanks | thank you | thx | thanks a lot | many thanks | cheers | kudos) #who? (again | so much)? for | ^ i? really? (appreciate | love | like) (the | this | how | it | that | your)
+	^ (i | we)? (have | had)? (just | also | manually)? (checked | tested | ran | run (it | this | the) | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | (went | gone | looked | walked | stepped | been) (through | over) | (took | had) (a | another) (close | second | fresh | good)? look)
+	#fine | #mended | makes sense | (that | this) (explains | answers | settles | clears) | as (expected | described | advertised | intended | discussed | agreed | requested)
+	(is | are | was | were | been | looks | look | reads | feels) ` + very + ` (much | a lot | far)? (` + good + ` | nice | neat | clear | clearer | cleaner | simpler | better | tidy | thorough | sound | readable | elegant | sensible | reasonable | straightforward | helpful | green | covered | fixed | resolved | addressed | handled | in place | well _ | well-tested | well-structured | easy to (follow | read) | easier to (follow | read) | spot on)
+	^ (a | what a)? ` + very + ` (much)? (nice | great | good | clean | cleaner | neat | tidy | solid | lovely | excellent | beautiful | elegant | clear | clearer | simple | simpler | better | straightforward | thorough | nicely | small and _ | easy to (follow | read)) (_ | _ _ | (work | job | catch | call) (on | with) _ _? _? _?)? $
+	(tests | test | suite | ci | build | checks | everything | all | it | they) (all | still | now)? (pass | passes | passed | passing | green | work | works | worked | builds | runs) | ^ (works | worked | passes | fixed | resolved | done | addressed | confirmed | agreed | understood | got it | fair enough | ah | oh | i see $)
+	is there now | now (covers | handles | passes | works | matches | reads well) | (test | tests) (cover | covers) | (does | did) (the (job | trick) | what it says) | exactly what (i | we) | (reads | works) (well | nicely) | (big | nice | clear | real | great) improvement
+	(numbers | results | output | outputs) (match | matches | add up | line up) | (this | that) will (help | save | make _ _? easier)
+`)
+
+// optional phrases mark a remark as one that the author may pass over.
+var optional = grammar(`
+	nit | nits | nitpick | nitpicks | nitpicking | nitpicky | nit-pick | micro-nit | optional $ | ^ optional (suggestion | idea | thought | but) | optionally | (totally | entirely | purely | completely) optional
+	non-blocking | nonblocking | non blocking | non-blocker | (not | nothing | none of (this | these | them) (is | are)?) (a | really a)? (blocker | blockers | blocking) | (would | will | does | should | need) not (block | hold) ((on | up)? (this | it | that | the merge) up?)?
+	feel free to (ignore | skip | disregard | leave) | (take it or leave it) | up to you | your call | no (big deal | biggie | strong (opinion | feelings | preference)) | not (a big deal | important | required | essential | urgent | necessary) $
+	^ (very | super | one | a | just a | just one)? (minor | tiny | small | trivial | cosmetic | style) (thing | things | point | note | suggestion | suggestions | remark | comment | comments | thought | style (thing | point))? $
+	(purely | just | only) (cosmetic | style | stylistic) | (personal | just a | matter of) (preference | taste) | (fine | ok | okay) (either way | to leave) | either way is fine | can (be ignored | wait)
+	(in | for | as) a (follow-up | followup | follow up | later (pr | change) | future (pr | change)) | (not for | no need to _ _? in) this (pr | change) | no need to (change | fix | address) | some day | someday | if you (like | want | feel like it) $
+`)
+
+// promising phrases say that a review is yet to come, and working ones that it has begun.
+var (
+	promising = grammar(`
+		^ (i | we)? (will | am going to | plan to) (try to)? (review | (take | have) a (closer | proper)? look | look | get to | check | read | post (my)? (feedback | review | comments))
+		^ (cc | fyi | ping) (#who | $) | ^ on my (list | queue)`)
+	working = grammar(`
+		^ (i am | we are | _ is)? (currently | now | still)? (reviewing | analyzing | analysing) (this | the | your | it | now | $)
+		^ (i am)? (taking a look | looking (now | at (it | this) now)) | ^ (code)? review (is)? (in progress | started | queued | triggered) | ^ 👀 $ | ^ on it $`)
+)

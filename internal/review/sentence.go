@@ -1,0 +1,215 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Words that stand for a kind of thing. No text can spell them, since "#" is never part of a word.
+const (
+	wordCode   = "#code"   // A code span, a path or an identifier.
+	wordQuote  = "#quote"  // Text in quotation marks.
+	wordWho    = "#who"    // A mention.
+	wordLink   = "#link"   // An address, or a reference to an issue.
+	wordNumber = "#n"      // A number.
+	wordOpen   = "#open"   // A box that is not ticked, or a sentence that trails off.
+	wordFine   = "#fine"   // Words that sound bad and mean well, such as "no regressions".
+	wordMinor  = "#minor"  // Words that make a remark optional.
+	wordMended = "#mended" // A fault that is said to be fixed.
+)
+
+// sentence is the words of one sentence, in lower case and without contractions, cut into clauses.
+type sentence struct {
+	clauses [][]string
+	// line is the index of its line.
+	line int
+	// asks is set for a question, and introduces if it ends in a colon.
+	asks, introduces bool
+}
+
+func (s *sentence) has(p *phrases) bool { return slices.ContainsFunc(s.clauses, p.in) }
+
+// splitter cuts text into sentences.
+type splitter struct {
+	done   []sentence
+	next   sentence
+	clause []string
+}
+
+// sentences gives what the author says in their own voice.
+func sentences(lines []line) []sentence {
+	var s splitter
+	for i := range lines {
+		l := &lines[i]
+		if !l.visible() || l.quoted {
+			continue
+		}
+		// A line that was wrapped in mid-sentence goes on in lower case.
+		if first, _ := utf8.DecodeRuneInString(l.text); !l.wraps || !unicode.IsLower(first) || strings.HasPrefix(l.lower, "nit") {
+			s.endSentence()
+		}
+		if len(s.next.clauses)+len(s.clause) == 0 {
+			s.next.line = i
+		}
+		for text := l.lower; text != ""; {
+			text = text[s.take(text, i):]
+		}
+		s.next.introduces = strings.HasSuffix(l.lower, ":") || l.kind != plainLine
+	}
+	s.endSentence()
+	return s.done
+}
+
+func (s *splitter) endClause() {
+	if len(s.clause) > 0 {
+		s.next.clauses, s.clause = append(s.next.clauses, s.clause), nil
+	}
+}
+
+func (s *splitter) endSentence() {
+	if s.endClause(); len(s.next.clauses) > 0 {
+		s.done = append(s.done, s.next)
+	}
+	s.next = sentence{line: s.next.line}
+}
+
+func (s *splitter) add(words ...string) { s.clause = append(s.clause, words...) }
+
+// take reads what the text begins with, and gives its length.
+func (s *splitter) take(text string, line int) int {
+	r, size := utf8.DecodeRuneInString(text)
+	if r == ' ' {
+		return size
+	}
+	if word, n := token(text, len(s.clause) == 0); n > 0 {
+		if word != "" {
+			s.add(word)
+		}
+		return n
+	}
+	switch {
+	case unicode.IsLetter(r) || unicode.IsDigit(r):
+		return s.word(text)
+	case strings.ContainsRune("?？¿", r):
+		if s.next.asks = true; len(s.next.clauses)+len(s.clause) == 0 {
+			s.add("?")
+		}
+		fallthrough
+	case strings.ContainsRune(".!。！", r):
+		s.endSentence()
+		s.next.line = line
+	case strings.ContainsRune(",;:()[]—–-|、，：（）·", r):
+		s.endClause()
+	case strings.ContainsRune("*_'\"¡", r) || unicode.Is(unicode.Sk, r) || unicode.IsMark(r):
+	case r == '&':
+		s.add("and")
+	default:
+		s.add(string(r))
+	}
+	return size
+}
+
+// shortcodes spells the emoji that bear on a verdict. Any other stays a word that is not understood.
+var shortcodes = map[string]string{
+	"+1": "👍", "thumbsup": "👍", "-1": "👎", "thumbsdown": "👎", "shipit": "🚢", "ship": "🚢", "white_check_mark": "✅",
+	"heavy_check_mark": "✅", "rocket": "🚀", "tada": "🎉", "100": "💯", "ok_hand": "👌", "clap": "👏", "pray": "🙏",
+	"heart": "❤", "smile": "😄", "slightly_smiling_face": "🙂", "sparkles": "✨", "raised_hands": "🙌", "fire": "🔥", "eyes": "👀",
+}
+
+// token reads what is neither a plain word nor a plain mark.
+func token(text string, opening bool) (word string, size int) {
+	// A mark that is not closed within this many bytes is taken as it stands.
+	const reach = 400
+	closed := func(mark byte) int { return strings.IndexByte(clip(text[1:], reach), mark) + 2 }
+	has := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
+	switch {
+	case has("`") && closed('`') > 1:
+		return wordCode, closed('`')
+	case has(`"`) && closed('"') > 1:
+		return wordQuote, closed('"')
+	case has("'") && closed('\'') > 2:
+		return wordQuote, closed('\'')
+	case has("[ ]"), has("..."), has("…"):
+		return wordOpen, 3
+	case has("[x]") && opening:
+		return "", 3
+	case has(":)"), has(";)"), has(":d") && (len(text) == 2 || text[2] == ' '):
+		return "🙂", 2
+	case has(":("), has(":/"):
+		return "🙁", 2
+	case has(":") && closed(':') > 2 && !strings.Contains(text[:closed(':')], " "):
+		code := text[:closed(':')]
+		return cmp.Or(shortcodes[strings.Trim(code, ":")], code), len(code)
+	case has("+1"), has("-1") && opening:
+		return shortcodes[text[:2]], 2
+	case has("http://"), has("https://"), has("#") && len(text) > 1 && text[1] >= '0' && text[1] <= '9':
+		address, _, _ := strings.Cut(text, " ")
+		return wordLink, len(strings.TrimRight(address, ".,;:!?)"))
+	case has("@") && wordEnd(text[1:]) > 0:
+		if size = 1 + wordEnd(text[1:]); strings.HasSuffix(text[:size], "'s") {
+			size -= 2
+		}
+		return wordWho, size
+	}
+	return "", 0
+}
+
+// wordEnd gives the length of the word at the start. Marks belong to it where a letter or a digit follows them.
+func wordEnd(text string) int {
+	end, wide := 0, false
+	for i, r := range text {
+		switch {
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || (end > 0 && unicode.IsMark(r)):
+			// Chinese and Japanese put no space before a Latin word.
+			if end > 0 && wide != (r >= 0x3000) {
+				return end
+			}
+			end, wide = i+utf8.RuneLen(r), r >= 0x3000
+		case i != end || end == 0 || !strings.ContainsRune("'-_./", r):
+			return end
+		}
+	}
+	return end
+}
+
+var contractions = map[string][]string{
+	"cannot": {"can", "not"}, "can't": {"can", "not"}, "cant": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
+	"dont": {"do", "not"}, "doesnt": {"does", "not"}, "didnt": {"did", "not"}, "isnt": {"is", "not"}, "havent": {"have", "not"},
+	"let's": {"let", "us"}, "lets": {"let", "us"}, "im": {"i", "am"}, "e.g": {"example"}, "i.e": {"example"}, "n/a": {"none"},
+	"w/o": {"without"}, "and/or": {"or"}, "pls": {"please"}, "plz": {"please"},
+}
+
+var endings = [][2]string{{"n't", "not"}, {"'m", "am"}, {"'re", "are"}, {"'ve", "have"}, {"'ll", "will"}, {"'d", "would"}, {"'s", "is"}}
+
+func (s *splitter) word(text string) int {
+	size := wordEnd(text)
+	word := text[:size]
+	if full, ok := contractions[word]; ok {
+		s.add(full...)
+		if strings.Contains(word, ".") && strings.HasPrefix(text[size:], ".") {
+			size++
+		}
+		return size
+	}
+	switch {
+	case strings.Trim(word, "0123456789./-") == "":
+		s.add(wordNumber)
+	case strings.HasPrefix(text[size:], "()"):
+		s.add(wordCode)
+		size += 2
+	case strings.ContainsAny(word, "_./"):
+		s.add(wordCode)
+	default:
+		for _, ending := range endings {
+			if stem, ok := strings.CutSuffix(word, ending[0]); ok {
+				s.add(stem, ending[1])
+				return size
+			}
+		}
+		s.add(word)
+	}
+	return size
+}
