@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"reviewloop/internal/github"
+	"reviewloop/internal/loop"
+	"reviewloop/internal/report"
+	"reviewloop/internal/tick"
+)
+
+// target holds the flags that are no inputs of the action.
+type target struct {
+	repository string
+	sweep      bool
+	json       bool
+}
+
+func (p *program) tickCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "tick",
+		Usage:     "look at a pull request, do what is due and exit",
+		ArgsUsage: "[NUMBER | URL]",
+		Description: "Without a pull request it takes those of the workflow's event, or that of the current branch.\n" +
+			"The token comes from GITHUB_TOKEN or GH_TOKEN. Lists take commas, and times seconds or 30m, 2h, 3d.",
+		Flags: append([]cli.Flag{
+			repoFlag(),
+			&cli.BoolFlag{Name: "sweep", Usage: "go on with every live loop, as the schedule does"},
+			&cli.BoolFlag{Name: "json", Usage: "print the result output"},
+		}, flags(func(input) bool { return true })...),
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			given, err := arguments(cmd)
+			if err != nil {
+				return err
+			}
+			return p.tick(ctx, given, target{cmd.String("repo"), cmd.Bool("sweep"), cmd.Bool("json")})
+		},
+	}
+}
+
+func repoFlag() cli.Flag {
+	return &cli.StringFlag{Name: "repo", Usage: "the repository, as `OWNER/NAME`", DefaultText: "the URL's, or the checkout's origin"}
+}
+
+// arguments gives the flags, with the one argument as pull-request.
+func arguments(cmd *cli.Command) (values, error) {
+	given := flagValues(cmd)
+	if cmd.NArg() > 1 || (cmd.NArg() == 1 && given["pull-request"] != "") {
+		return nil, badInput("bad input pull-request: %s takes one pull request, not also %q", cmd.Name, cmd.Args().Get(cmd.NArg()-1))
+	}
+	if cmd.NArg() == 1 {
+		given["pull-request"] = cmd.Args().First()
+	}
+	return given, nil
+}
+
+// tick is the action, and the command of that name.
+func (p *program) tick(ctx context.Context, given values, on target) error {
+	token, actorToken := p.tokens(given)
+	if (&parser{given: given}).lower("mode") == string(modeTask) {
+		return p.fixTask(ctx, given, on, token)
+	}
+	s, err := p.read(given)
+	if err != nil {
+		return err
+	}
+	c, err := p.connect(ctx, token, actorToken, on.repository, s.pull)
+	if err != nil {
+		return err
+	}
+	runner, _, err := p.assemble(c, s)
+	if err != nil {
+		return err
+	}
+	event, err := p.wake(ctx, c, s.pull, on)
+	if err != nil {
+		return err
+	}
+	if s.mode == modeComplete && len(event.Numbers) != 1 {
+		return badInput("bad input pull-request: mode %s needs one", s.mode)
+	}
+	run, err := dispatch(ctx, runner, event)
+	for try := 1; runner.Delivering && err == nil && run.Outcome == loop.Busy && try < deliveries; try++ {
+		select {
+		case <-ctx.Done():
+		case <-time.After(deliveryGap):
+		}
+		run, err = dispatch(ctx, runner, event)
+	}
+	if err != nil {
+		return err
+	}
+	if runner.Delivering && (run.Outcome == loop.Busy || run.Outcome == loop.Unavailable) {
+		run.Notes = append(run.Notes, "The fixer's answer may not have been taken in. Re-run this job before `fix-timeout`: that repeats nothing.")
+	}
+	return p.publish(runner.Render, &run, on.json)
+}
+
+// A job's answer exists only in that job, so unlike a tick it cannot leave its work to the holder of the lease.
+const (
+	deliveries  = 6
+	deliveryGap = 3 * time.Second
+)
+
+// wake says which pull requests a run is about.
+func (p *program) wake(ctx context.Context, c *connection, pull pullRef, on target) (github.Event, error) {
+	switch name := p.getenv("GITHUB_EVENT_NAME"); {
+	case pull.number != 0 && on.sweep:
+		return github.Event{}, badInput("bad input pull-request: a sweep takes none")
+	case pull.number != 0:
+		return github.Event{Numbers: []int{pull.number}}, nil
+	case on.sweep:
+		return github.Event{Sweep: true}, nil
+	case p.inActions():
+		payload, err := os.ReadFile(p.getenv("GITHUB_EVENT_PATH"))
+		if err != nil {
+			return github.Event{}, badInput("cannot read the event at GITHUB_EVENT_PATH: %v", err)
+		}
+		event, err := github.ParseEvent(name, payload)
+		if err != nil {
+			return event, badInput("cannot use the event %s: %v", name, err)
+		}
+		return event, nil
+	}
+	branch, err := p.checkout().Run(ctx, "symbolic-ref", "--short", "HEAD")
+	if err != nil {
+		return github.Event{}, badInput("bad input pull-request: name one, or run this on a branch that has one")
+	}
+	pulls, err := c.client.WithBranch(ctx, branch)
+	if err != nil {
+		return github.Event{}, fmt.Errorf("find the pull request of %s: %w", branch, err)
+	}
+	var own, forks []int
+	for _, pull := range pulls {
+		if pull.Fork {
+			forks = append(forks, pull.Number)
+		} else {
+			own = append(own, pull.Number)
+		}
+	}
+	if len(own) == 0 {
+		own = forks
+	}
+	if len(own) != 1 {
+		return github.Event{}, badInput("bad input pull-request: name one, since the branch %s has %d open in %s", branch, len(own), c.repository)
+	}
+	return github.Event{Numbers: own}, nil
+}
+
+func dispatch(ctx context.Context, runner *tick.Runner, event github.Event) (report.Run, error) {
+	switch {
+	case event.NotPull:
+		return report.Run{Outcome: loop.Skipped, Next: "Nothing to do: the event is not about a pull request."}, nil
+	case event.Sweep:
+		return runner.Sweep(ctx)
+	case event.MergeGroup && len(event.Numbers) == 1:
+		return runner.Group(ctx, event.Numbers[0], event.Head)
+	case len(event.Numbers) == 0 && event.Head != "":
+		return runner.Head(ctx, event.Head)
+	}
+	return runner.Pulls(ctx, event.Numbers)
+}
