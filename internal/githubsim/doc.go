@@ -19,7 +19,7 @@
 // permission checks. It looks through [Pull.Info], [Pull.Comments],
 // [Pull.Threads], [World.Statuses], [World.Log], [World.File] and their like.
 // Package script offers the same as lines of words, and cmd/githubsim offers
-// those to a shell.
+// those to a shell. Package runner gives a step the environment of an Action.
 //
 // A client acts over HTTP and gets GitHub's refusals. Whatever it asks for that
 // is not modelled is an error, and is listed by [World.Gaps]: expect none.
