@@ -27,10 +27,7 @@ func conclude(a *review.Answer, l ledger.Ledger, said ledger.Review, restarted b
 	open := slices.Concat(l.Blockers(), l.Concerns())
 	shown := open[:min(len(open), maxFindings)]
 	for _, e := range shown {
-		f := review.Finding{Ref: e.ID, Severity: review.Minor, Body: ledger.Clip(e.Describe(), maxBodies/len(shown))}
-		if e.Blocking {
-			f.Severity = review.Blocker
-		}
+		f := review.Finding{Ref: e.ID, Severity: e.Weight(), Body: ledger.Clip(e.Describe(), maxBodies/len(shown))}
 		if path, line := e.Place(); len(path) <= maxPath {
 			f.Path, f.Line = path, line
 		}

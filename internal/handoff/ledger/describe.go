@@ -5,7 +5,17 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"reviewloop/internal/review"
 )
+
+// Weight gives the finding's severity as the rest of the product names it.
+func (f Finding) Weight() review.Severity {
+	if f.Blocking {
+		return review.Blocker
+	}
+	return review.Minor
+}
 
 // Describe writes a finding for whoever is to fix it. The title comes first.
 func (e Entry) Describe() string {

@@ -20,8 +20,11 @@ var (
 	cellUnescapes = strings.NewReplacer("&#124;", "|", "&#35;", "#")
 )
 
-// Clean drops a byte order mark and ends every line with LF.
-func Clean(text string) string { return lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")) }
+// Clean drops a byte order mark and ends every line with LF. It also mends
+// invalid UTF-8, on whose hash other tools would disagree with us.
+func Clean(text string) string {
+	return lineEnds.Replace(strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"))
+}
 
 // Section is a heading and the text up to the next one of its level.
 type Section struct{ Title, Body string }
@@ -124,4 +127,15 @@ func tableRow(row []string) string {
 		line += " " + cellEscapes.Replace(strings.ReplaceAll(Clean(cell), "\n", " ")) + " |"
 	}
 	return line
+}
+
+// Without drops a column of a table whose rows are all whole.
+func (t Table) Without(name string) Table {
+	at := t.Column(name)
+	drop := func(row []string) []string { return slices.Delete(slices.Clone(row), at, at+1) }
+	narrow := Table{Header: drop(t.Header)}
+	for _, row := range t.Rows {
+		narrow.Rows = append(narrow.Rows, drop(row))
+	}
+	return narrow
 }

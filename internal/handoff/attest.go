@@ -1,0 +1,17 @@
+package handoff
+
+import "reviewloop/internal/handoff/evidence"
+
+type evidenceResult struct {
+	outcome
+	Evidence evidence.Identity `json:"evidence"`
+}
+
+// attest is the `evidence` command. It writes nothing.
+func attest(w *workspace) error {
+	now, err := w.capture()
+	if err != nil {
+		return err
+	}
+	return w.print(evidenceResult{outcome{OK: true, Status: attested}, now.Identity})
+}
