@@ -1,0 +1,217 @@
+package oacp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+	"reviewloop/internal/secret"
+)
+
+// MaxRounds is the most reviews that OACP allows without a person's direction.
+const MaxRounds = 3
+
+// OACP's default budgets for one review.
+const (
+	reviewerTurns   = 8
+	reviewerSeconds = 600
+)
+
+// The effects that a request declares.
+const (
+	writesPacket  = "writes_findings_packet"
+	sendsReply    = "sends_oacp_reply"
+	submitsReview = "submits_github_review"
+)
+
+type requestBody struct {
+	PR              int       `yaml:"pr"`
+	Repo            string    `yaml:"repo"`
+	Branch          string    `yaml:"branch"`
+	Base            string    `yaml:"base"`
+	BaseHead        pr.SHA    `yaml:"base_head,omitempty"`
+	Head            pr.SHA    `yaml:"declared_head"`
+	RequestedHead   pr.SHA    `yaml:"requested_head"`
+	Summary         string    `yaml:"diff_summary"`
+	Round           int       `yaml:"round"`
+	ReviewRound     int       `yaml:"review_round"`
+	MaxRounds       int       `yaml:"max_rounds"`
+	Turns           int       `yaml:"max_turns_reviewer"`
+	Seconds         int       `yaml:"max_runtime_s_reviewer"`
+	SideEffects     []string  `yaml:"side_effects"`
+	Validation      []command `yaml:"validation,omitempty"`
+	Direction       string    `yaml:"human_direction,omitempty"`
+	Supersedes      string    `yaml:"supersedes_message_id,omitempty"`
+	SupersedeReason string    `yaml:"supersede_reason,omitempty"`
+	Key             string    `yaml:"request_key"`
+	// Number orders the requests of one second.
+	Number int `yaml:"request_number"`
+}
+
+type addressedBody struct {
+	Commit    pr.SHA     `yaml:"commit_sha"`
+	Head      pr.SHA     `yaml:"validated_head"`
+	Round     int        `yaml:"round"`
+	Summary   string     `yaml:"changes_summary"`
+	Packet    string     `yaml:"findings_packet,omitempty"`
+	Addressed []string   `yaml:"addressed_finding_ids"`
+	Touched   []string   `yaml:"touched_files"`
+	Responses []response `yaml:"responses,omitempty"`
+	Direction string     `yaml:"human_direction,omitempty"`
+}
+
+type response struct {
+	ID     string        `yaml:"id"`
+	Action review.Action `yaml:"action"`
+	Reply  string        `yaml:"reply,omitempty"`
+}
+
+// ask sends what is still unsent of a request, and gives the memo.
+func (p *post) ask(want review.Request) (string, error) {
+	r := p.request(func(r *request) bool { return r.key == want.Key })
+	if r == nil && p.mayTakeOver(want) {
+		r = p.latest()
+	}
+	if r == nil {
+		if err := p.sendRequest(want); err != nil {
+			return "", err
+		}
+		r = &request{letter: p.sent[len(p.sent)-1]}
+		p.requests = append(p.requests, r)
+	}
+	for _, earlier := range p.requests[:len(p.requests)-1] {
+		if a := earlier.answer; a != nil && a.Conclusion != review.Escalated && p.replied(a.letter) {
+			if err := p.archive(a.letter); err != nil {
+				return "", err
+			}
+		}
+	}
+	return string(compact(memo{1, p.id, want.Key, r.id})), nil
+}
+
+// mayTakeOver reports whether the loop has lost its state, or is new to a conversation, and the review
+// that it wants is under way or done.
+func (t *thread) mayTakeOver(want review.Request) bool {
+	r := t.latest()
+	switch {
+	case want.Memo != "" || r == nil || r.head != want.Head:
+		return false
+	case r.answer != nil:
+		return r.base == want.Base && r.answer.Head == want.Head && r.answer.Conclusion != review.Escalated
+	}
+	return cmp.Or(r.base, want.Base) == want.Base && !t.hasSent(t.markFor(string(review.TimedOut), r.id))
+}
+
+func (p *post) sendRequest(want review.Request) error {
+	body := p.requestBody(want)
+	if body.Round > MaxRounds && want.Direction == "" {
+		return unfit("comment \"/reviewloop retry\" to allow round %d: OACP allows %d without a person's direction", body.Round, MaxRounds)
+	}
+	if p.id == "" {
+		p.id = p.unused(func(salt string) string {
+			sequence, _ := strconv.ParseUint(digest(12, p.mark(), want.Key, salt), 16, 64)
+			return fmt.Sprintf("conv-%s-%s-%06d", p.now().Format("20060102"), p.agent, sequence%1_000_000)
+		})
+	}
+	m := message{kind: kindRequest, subject: fmt.Sprintf("Review PR %s, round %d", p.number, body.Round)}
+	if last := p.latest(); last != nil && last.answer != nil {
+		if err := p.sendAddressed(last, want); err != nil {
+			return err
+		}
+		m.parent = last.answer.letter.id
+	} else if last != nil {
+		m.parent, body.Supersedes, body.SupersedeReason = last.id, last.id, supersedeReason(last, want)
+	}
+	return sendBody(p, p.markFor(string(kindRequest), want.Key), m, body)
+}
+
+func sendBody[T any](p *post, mark string, m message, body T) (err error) {
+	if m.body, err = encodeBody(body); err != nil {
+		return err
+	}
+	return p.send(mark, m)
+}
+
+func (t *thread) requestBody(want review.Request) requestBody {
+	// The files may know of an answer that the loop does not.
+	round, number := max(want.Round, 1), 1
+	for _, r := range t.requests {
+		round, number = max(round, r.round), max(number, r.number+1)
+		if r.answer != nil {
+			round = max(round, r.round+1)
+		}
+	}
+	limit := want.MaxRounds
+	if want.Direction == "" {
+		limit = min(limit, MaxRounds)
+	}
+	body := requestBody{
+		PR: t.Number, Repo: t.Repository, Branch: want.Branch, Base: want.Base, BaseHead: want.BaseTip,
+		Head: want.Head, RequestedHead: want.Head, Summary: cmp.Or(prose(want.Title), "Pull request "+t.number),
+		Round: round, ReviewRound: round, MaxRounds: max(limit, round), Turns: reviewerTurns, Seconds: reviewerSeconds,
+		SideEffects: []string{writesPacket, sendsReply}, Direction: prose(want.Direction), Key: want.Key, Number: number,
+	}
+	if want.ApprovalRequired {
+		body.SideEffects = append(body.SideEffects, submitsReview)
+	}
+	for _, check := range want.Checks {
+		body.Validation = append(body.Validation, command{Command: text("CI check: " + prose(check)), Result: "pass"})
+	}
+	return body
+}
+
+// prose makes another's words fit to be passed on.
+func prose(s string) string { return clip(secret.Scanner{}.Redact(s), 500) }
+
+func supersedeReason(last *request, want review.Request) string {
+	switch {
+	case last.head != want.Head && last.head != "":
+		return fmt.Sprintf("The head moved from %s to %s.", last.head, want.Head)
+	case last.base != want.Base && last.base != "":
+		return "The base branch changed."
+	}
+	return "No usable answer came, so we ask again."
+}
+
+func (p *post) sendAddressed(last *request, want review.Request) error {
+	a := last.answer
+	body := addressedBody{Commit: want.Head, Head: want.Head, Round: last.round, Direction: prose(want.Direction)}
+	if a.Conclusion == review.Fail {
+		body.Packet = string(a.body.Packet)
+	}
+	for _, name := range want.Touched {
+		body.Touched = append(body.Touched, prose(name))
+	}
+	for _, h := range want.Handled {
+		if h.Action == review.Fixed && !slices.Contains(body.Addressed, h.Ref) {
+			body.Addressed = append(body.Addressed, h.Ref)
+		}
+		if h.Action != "" {
+			body.Responses = append(body.Responses, response{h.Ref, h.Action, prose(h.Reply)})
+		}
+	}
+	body.Summary = changes(a, want.Head, len(body.Addressed))
+	m := message{kind: kindAddressed, parent: a.letter.id, subject: fmt.Sprintf("Addressed round %d of PR %s", last.round, p.number)}
+	return sendBody(p, p.markFor(string(kindAddressed), a.letter.id, string(want.Head)), m, body)
+}
+
+// changes explains both heads, and claims no fix that we did not make.
+func changes(a *answer, head pr.SHA, fixed int) string {
+	heads := fmt.Sprintf("You reviewed %s, and the head is now %s.", a.Head, head)
+	switch a.Head {
+	case "":
+		heads = fmt.Sprintf("Your answer named no full validated_head, and the head is %s.", head)
+	case head:
+		heads = fmt.Sprintf("The head is still %s.", head)
+	}
+	switch {
+	case len(a.Findings) == 0:
+		return heads
+	case fixed == 0 && a.Head != head:
+		return heads + " No finding is known to be fixed; please check each again."
+	}
+	return fmt.Sprintf("%s Findings fixed: %d of %d.", heads, fixed, len(a.Findings))
+}

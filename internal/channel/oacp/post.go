@@ -1,0 +1,184 @@
+package oacp
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// post changes the files of one conversation.
+//
+// A message goes out in three steps: a hidden copy is staged in the reviewer's inbox, the outbox gets its
+// copy, and the staged one is renamed. The outbox copy is the decision to send. Without it nothing has been
+// delivered; with it, the staged copy is still there exactly if delivery is still due. So a message arrives
+// once wherever we are stopped, even if the reviewer deletes what it has read.
+type post struct {
+	*thread
+	w    *workspace
+	disk disk
+	keys []key
+}
+
+func digest(length int, parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:])[:length]
+}
+
+// mark begins the file name suffix of every message that we send in this conversation.
+func (t *thread) mark() string {
+	return "rl" + digest(8, strings.ToLower(t.Repository), t.number, t.agent, t.reviewer) + "-"
+}
+
+// markFor is the whole suffix of the one message that serves a purpose.
+func (t *thread) markFor(purpose ...string) string { return t.mark() + digest(12, purpose...) }
+
+func markOf(f file) string {
+	name := strings.TrimSuffix(f.name(), ".yaml")
+	return name[strings.LastIndexByte(name, '_')+1:]
+}
+
+func (t *thread) hasSent(mark string) bool {
+	return slices.ContainsFunc(t.sent, func(l *letter) bool { return markOf(l.file) == mark })
+}
+
+func temporary(folder, mark string) string { return path.Join(folder, "."+mark+".tmp") }
+
+// send delivers a message unless the outbox has one with this mark.
+func (p *post) send(mark string, m message) error {
+	if p.hasSent(mark) {
+		return nil
+	}
+	m.from, m.to, m.pr, m.conversation, m.created = p.agent, []string{p.reviewer}, p.number, p.id, p.now()
+	stamp := m.created.Format(stampLayout)
+	m.id = p.unused(func(salt string) string { return fmt.Sprintf("msg-%s-%s-%s", stamp, p.agent, digest(4, mark, salt)) })
+	name := fmt.Sprintf("%s_%s_%s_%s_%s.yaml", stamp, p.agent, m.kind, digest(4, mark), mark)
+	f := file{path: path.Join(p.w.own("outbox"), name), data: sign(m.render(), p.keys)}
+	if _, err := parseMessage(f.data); err != nil {
+		return fmt.Errorf("our %s would not be valid: %w", m.kind, err)
+	}
+	if err := p.disk.write(p.w.root, temporary(p.w.peer("inbox"), mark), f.data, 0o666); err != nil {
+		return fmt.Errorf("stage %s: %w", name, err)
+	}
+	if err := p.put(f, mark, 0o666); err != nil {
+		return fmt.Errorf("record %s: %w", name, err)
+	}
+	p.outbox, p.sent = append(p.outbox, f), append(p.sent, &letter{message: m, file: f})
+	return p.release(f)
+}
+
+// now never goes back within a conversation, since requests are ordered by it.
+func (t *thread) now() time.Time {
+	now := t.Now.UTC().Truncate(time.Second)
+	if r := t.latest(); r != nil && r.created.After(now) {
+		return r.created
+	}
+	return now
+}
+
+// unused gives the first of a series of names that no message in the outbox holds.
+func (t *thread) unused(name func(salt string) string) string {
+	for salt := 0; ; salt++ {
+		candidate := name(strconv.Itoa(salt))
+		if !slices.ContainsFunc(t.outbox, func(f file) bool { return bytes.Contains(f.data, []byte(candidate)) }) {
+			return candidate
+		}
+	}
+}
+
+// put makes a file appear whole, and reads it back.
+func (p *post) put(f file, mark string, mode fs.FileMode) error {
+	staged := temporary(path.Dir(f.path), mark)
+	if err := p.disk.write(p.w.root, staged, f.data, mode); err != nil {
+		return err
+	}
+	if err := p.disk.rename(p.w.root, staged, f.path); err != nil {
+		return err
+	}
+	if !p.unchanged(f) {
+		return errors.New("it does not read back as it was written")
+	}
+	return nil
+}
+
+func (p *post) unchanged(f file) bool {
+	data, err := p.w.read(f.path)
+	return err == nil && bytes.Equal(data, f.data)
+}
+
+// release shows the reviewer the staged copy of a message in the outbox, if that is still to do.
+func (p *post) release(f file) error {
+	staged := temporary(p.w.peer("inbox"), markOf(f))
+	_, err := p.w.root.Lstat(staged)
+	if err == nil {
+		err = p.disk.rename(p.w.root, staged, path.Join(p.w.peer("inbox"), f.name()))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("deliver %s: %w", f.name(), err)
+	}
+	return nil
+}
+
+func (p *post) finish() error {
+	for _, l := range p.sent {
+		if err := p.release(l.file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// archive moves a message as it is. It stays where it is if it has changed since we read it,
+// if its name is taken, or if the archive is missing or a link.
+func (p *post) archive(l *letter) error {
+	folder := p.w.own("inbox/archive")
+	target := path.Join(folder, l.file.name())
+	if l.archived || p.w.folder(folder) != nil || !p.unchanged(l.file) {
+		return nil
+	}
+	if _, err := p.w.root.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := p.disk.rename(p.w.root, l.file.path, target); err != nil {
+		return fmt.Errorf("archive %s: %w", l.file.name(), err)
+	}
+	return nil
+}
+
+// quarantine keeps one private copy of each message that was held for its signature. The message itself stays.
+func (p *post) quarantine() error {
+	if len(p.rejected) == 0 {
+		return nil
+	}
+	folder := p.w.own("dead_letter")
+	if err := p.w.root.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	if err := p.w.folder(folder); err != nil {
+		return unusable("dead_letter", p.agent, err)
+	}
+	kept, err := fs.ReadDir(p.w.root.FS(), folder)
+	if err != nil {
+		return err
+	}
+	for _, f := range p.rejected {
+		sum := digest(8, string(f.data))
+		// The name is shortened only where its suffixes would not fit in a file name.
+		prefix := strings.ToValidUTF8(f.name()[:min(len(f.name()), 200)], "") + "." + sum + "."
+		if slices.ContainsFunc(kept, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), prefix) }) {
+			continue
+		}
+		f.path = path.Join(folder, prefix+p.now().Format("20060102T150405Z"))
+		if err := p.put(f, sum, 0o600); err != nil {
+			return fmt.Errorf("keep a copy of a rejected message: %w", err)
+		}
+	}
+	return nil
+}

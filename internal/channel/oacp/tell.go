@@ -1,0 +1,96 @@
+package oacp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+type newsBody struct {
+	PR          int             `yaml:"pr"`
+	Repo        string          `yaml:"repo"`
+	Status      review.NewsKind `yaml:"status"`
+	Summary     string          `yaml:"summary"`
+	Round       int             `yaml:"round"`
+	Head        pr.SHA          `yaml:"head"`
+	Validated   pr.SHA          `yaml:"validated_head,omitempty"`
+	MergeCommit pr.SHA          `yaml:"merge_commit,omitempty"`
+	FollowUps   *followUps      `yaml:"follow_ups,omitempty"`
+}
+
+type followUps []nit
+
+// MarshalYAML writes the word that OACP wants for an empty list.
+func (f followUps) MarshalYAML() (any, error) {
+	if len(f) == 0 {
+		return "none", nil
+	}
+	return []nit(f), nil
+}
+
+func (p *post) tell(news review.News) error {
+	r := cmp.Or(p.request(func(r *request) bool { return r.key == news.Key }), p.latest())
+	if r == nil {
+		return unfit("restore the outbox of %q: it holds no request about this pull request", p.agent)
+	}
+	m := message{kind: kindNotification, parent: r.id}
+	body := newsBody{PR: p.Number, Repo: p.Repository, Status: news.Kind, Round: r.round, Head: news.Head}
+	switch news.Kind {
+	case review.Pushing:
+		m.subject, body.Summary = "Pause: PR %s is about to change", "Please stop this review. A request for the new head will supersede it."
+	case review.TimedOut:
+		m.subject, body.Summary = "Timeout: review of PR %s", "No usable answer came in time. Nothing is approved, and a late answer still counts."
+	case review.Parked:
+		m.subject, body.Summary = "Parked: PR %s", "The review has passed. The merge is left to a person."
+	case review.Landed:
+		if news.Commit == "" {
+			return errors.New("tell of a merge: its commit is unknown")
+		}
+		m.subject, body.Summary, body.MergeCommit = "Done: PR %s merged", "The pull request is merged.", news.Commit
+	default:
+		return fmt.Errorf("tell news of the unknown kind %q", news.Kind)
+	}
+	m.subject = fmt.Sprintf(m.subject, p.number)
+	mark := p.markFor(string(news.Kind), r.id)
+	if news.Kind == review.Parked || news.Kind == review.Landed {
+		return p.conclude(mark, m, body, news, r.answer)
+	}
+	// This is the last scan: the thread was read a moment ago.
+	if r.answer != nil {
+		return nil
+	}
+	return sendBody(p, mark, m, body)
+}
+
+// conclude tells how the pull request ended, and only then archives the LGTM of its head and the notices.
+func (p *post) conclude(mark string, m message, body newsBody, news review.News, a *answer) error {
+	finished, known := p.notices, []nit(nil)
+	if a != nil && a.Conclusion == review.Pass && a.Head == news.Head {
+		m.parent, body.Validated = a.letter.id, a.Head
+		finished, known = append(finished, a.letter), a.nits
+	}
+	body.FollowUps = new(followUps)
+	for _, f := range news.Nits {
+		n := nit{
+			ID: text(f.Ref), Tier: "P3", Summary: text(prose(f.Body)), Owner: text(cmp.Or(f.Owner, p.agent)),
+			NextAction: text(prose(f.NextAction)), Tracking: text(news.FollowUp),
+		}
+		if i := slices.IndexFunc(known, func(k nit) bool { return k.ID == n.ID }); i >= 0 {
+			n.Tier = known[i].Tier
+		}
+		*body.FollowUps = append(*body.FollowUps, n)
+	}
+	if err := sendBody(p, mark, m, body); err != nil {
+		return err
+	}
+	for _, l := range finished {
+		if err := p.archive(l); err != nil {
+			return err
+		}
+	}
+	return nil
+}

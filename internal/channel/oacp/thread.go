@@ -1,0 +1,234 @@
+package oacp
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+// letter is a valid message and the file that it was read from.
+type letter struct {
+	message
+	file     file
+	archived bool
+}
+
+// request is a review_request in our outbox. Another OACP author may have sent it under our name.
+type request struct {
+	*letter
+	key           string
+	round, number int
+	head          pr.SHA
+	base          string
+	direction     string
+	supersedes    string
+	answer        *answer
+}
+
+// sentBody is what we read back of a request, with the older names of its fields.
+type sentBody struct {
+	PR            text `yaml:"pr"`
+	Repo          text `yaml:"repo"`
+	Base          text `yaml:"base"`
+	Head          text `yaml:"declared_head"`
+	RequestedHead text `yaml:"requested_head"`
+	Round         text `yaml:"round"`
+	ReviewRound   text `yaml:"review_round"`
+	Supersedes    text `yaml:"supersedes_message_id"`
+	Key           text `yaml:"request_key"`
+	Number        text `yaml:"request_number"`
+	// Direction is free text in our own requests and may be a mapping in another author's.
+	Direction any `yaml:"human_direction"`
+}
+
+// memo ties the loop's latest key to its request, which carries another key if it was taken over.
+type memo struct {
+	Version      int    `json:"v"`
+	Conversation string `json:"conversation"`
+	Key          string `json:"key"`
+	Request      string `json:"request"`
+}
+
+// thread is the conversation about one pull request, as the files tell it now.
+type thread struct {
+	review.Conversation
+	number, agent, reviewer string
+
+	id       string // Empty before the first request.
+	outbox   []file
+	sent     []*letter
+	requests []*request // Oldest first.
+
+	notes    []review.Note
+	notices  []*letter // The reviewer's notifications, and its questions that have had a reply.
+	rejected []file    // Ours by the look of them, and held for their signature.
+}
+
+func (w *workspace) thread(about review.Conversation) (*thread, error) {
+	t := &thread{Conversation: about, number: strconv.Itoa(about.Number), agent: w.agent, reviewer: w.reviewer}
+	policy, err := w.trust(w.agent)
+	if err != nil {
+		return nil, err
+	}
+	if t.outbox, err = w.messages(w.own("outbox")); err != nil {
+		return nil, unusable("outbox", w.agent, err)
+	}
+	if err := t.readOutbox(); err != nil || t.id == "" {
+		return t, err
+	}
+	// The inbox comes first, so that a message which is being archived is seen twice rather than never.
+	inbox, err := w.messages(w.own("inbox"))
+	if err != nil {
+		return nil, unusable("inbox", w.agent, err)
+	}
+	archive, err := w.messages(w.own("inbox/archive"))
+	if err != nil && !isNoFolder(err) {
+		return nil, err
+	}
+	t.readInbox(inbox, archive, policy, w.read)
+	return t, nil
+}
+
+func isNoFolder(err error) bool { return errors.Is(err, errLink) || errors.Is(err, syscall.ENOTDIR) }
+
+func unusable(folder, agent string, err error) error {
+	if isNoFolder(err) {
+		return unfit("mend the %s of %q: %s", folder, agent, cause(err))
+	}
+	return err
+}
+
+// readOutbox finds the conversation by its latest request, and then all that we sent in it.
+func (t *thread) readOutbox() error {
+	var m memo
+	if json.Unmarshal([]byte(t.Memo), &m) != nil || m.Version != 1 || !isConversation(m.Conversation) {
+		m = memo{}
+	}
+	for _, f := range t.outbox {
+		if !mentionsNumber(f.data, t.number) {
+			continue
+		}
+		if parsed, err := parseMessage(f.data); err == nil && f.err == nil {
+			t.addRequest(&letter{message: parsed, file: f}, m)
+		}
+	}
+	slices.SortStableFunc(t.requests, func(a, b *request) int {
+		return cmp.Or(a.created.Compare(b.created), cmp.Compare(a.number, b.number), cmp.Compare(a.round, b.round))
+	})
+	if t.id = m.Conversation; len(t.requests) > 0 {
+		t.id = t.latest().conversation
+	}
+	t.requests = slices.DeleteFunc(t.requests, func(r *request) bool { return r.conversation != t.id })
+	for _, f := range t.outbox {
+		if t.id == "" || !t.mentioned(f) {
+			continue
+		}
+		parsed, err := parseMessage(f.data)
+		if err == nil && parsed.conversation == t.id {
+			t.sent = append(t.sent, &letter{message: parsed, file: f})
+		}
+	}
+	return t.checkOutbox()
+}
+
+// checkOutbox refuses to go on without a message of ours that is there and cannot be read: it would be sent again.
+func (t *thread) checkOutbox() error {
+	for _, f := range t.outbox {
+		ours := strings.HasPrefix(markOf(f), t.mark())
+		if ours && !slices.ContainsFunc(t.sent, func(l *letter) bool { return l.file.path == f.path }) {
+			if _, err := parseMessage(f.data); f.err != nil || err != nil {
+				return unfit("restore or remove %s in the outbox of %q: %s", f.name(), t.agent, cause(cmp.Or(f.err, err)))
+			}
+		}
+	}
+	return nil
+}
+
+// mentionsNumber saves parsing the messages about other pull requests, of which an outbox gathers thousands.
+func mentionsNumber(data []byte, number string) bool {
+	for line := range bytes.Lines(data) {
+		if _, value, found := bytes.Cut(line, []byte("pr:")); found && bytes.Contains(value, []byte(number)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *thread) addRequest(l *letter, m memo) {
+	if l.kind != kindRequest || l.from != t.agent || !slices.Contains(l.to, t.reviewer) || l.conversation == "" {
+		return
+	}
+	body, err := decode[sentBody]([]byte(l.body))
+	if err != nil || cmp.Or(l.pr, string(body.PR)) != t.number || (body.Repo != "" && !strings.EqualFold(string(body.Repo), t.Repository)) {
+		return
+	}
+	r := &request{
+		letter: l, key: cmp.Or(string(body.Key), l.id), head: cmp.Or(body.Head, body.RequestedHead).head(),
+		base: string(body.Base), supersedes: string(body.Supersedes),
+	}
+	r.round, _ = cmp.Or(body.Round, body.ReviewRound, "1").count()
+	r.number, _ = body.Number.count()
+	if body.Direction != nil {
+		r.direction = fmt.Sprint(body.Direction)
+	}
+	if m.Request == l.id {
+		r.key = m.Key
+	}
+	t.requests = append(t.requests, r)
+}
+
+func (t *thread) latest() *request {
+	if len(t.requests) == 0 {
+		return nil
+	}
+	return t.requests[len(t.requests)-1]
+}
+
+func (t *thread) request(test func(*request) bool) *request {
+	if i := slices.IndexFunc(t.requests, test); i >= 0 {
+		return t.requests[i]
+	}
+	return nil
+}
+
+// mentioned reports whether a file names this conversation or one of its requests, without parsing it.
+func (t *thread) mentioned(f file) bool {
+	return bytes.Contains(f.data, []byte(t.id)) || t.request(func(r *request) bool { return bytes.Contains(f.data, []byte(r.id)) }) != nil
+}
+
+// replied reports whether we sent something on a message, which shows that it was taken in its time.
+func (t *thread) replied(l *letter) bool {
+	return slices.ContainsFunc(t.sent, func(s *letter) bool { return s.parent == l.id })
+}
+
+// maxNotes keeps a flooded inbox from flooding the pull request.
+const maxNotes = 20
+
+func (t *thread) mail() review.Mail {
+	var mail review.Mail
+	for _, r := range t.requests {
+		if r.answer != nil {
+			mail.Answers = append(mail.Answers, r.answer.Answer)
+		}
+	}
+	for _, questions := range []bool{true, false} {
+		for _, note := range t.notes {
+			if note.Question == questions {
+				mail.Notes = append(mail.Notes, note)
+			}
+		}
+	}
+	if more := len(mail.Notes) - maxNotes; more > 0 {
+		mail.Notes = append(mail.Notes[:maxNotes], review.Note{ID: "more", Text: fmt.Sprintf("The inbox has %d more for a person to look at.", more)})
+	}
+	return mail
+}

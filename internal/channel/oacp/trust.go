@@ -1,0 +1,175 @@
+package oacp
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// mode is an agent's signing.verify_mode.
+type mode string
+
+const (
+	off     mode = "off"
+	warn    mode = "warn"
+	enforce mode = "enforce"
+)
+
+// trust is what an agent's config.yaml and pins say about signatures.
+type trust struct {
+	signs bool
+	kid   string // The one key to sign with, if not all.
+	mode  mode
+	pins  []pin
+	// caveat is a fault in the settings that does not stop us.
+	caveat string
+}
+
+type agentConfig struct {
+	Signing struct {
+		Sign bool   `yaml:"sign_messages"`
+		Kid  string `yaml:"kid"`
+		Mode text   `yaml:"verify_mode"`
+	} `yaml:"signing"`
+}
+
+// trust refuses settings that it cannot read, since they may be the ones that ask for signatures.
+func (w *workspace) trust(agent string) (trust, error) {
+	config, err := settings[agentConfig](w, path.Join("agents", agent, "config.yaml"))
+	if err != nil {
+		return trust{}, unfit("mend the config.yaml of %q: %s", agent, cause(err))
+	}
+	t := trust{signs: config.Signing.Sign, kid: config.Signing.Kid, mode: mode(config.Signing.Mode.word())}
+	if t.mode != warn && t.mode != enforce {
+		if t.mode != "" && t.mode != off && t.mode != "false" {
+			t.caveat = fmt.Sprintf("The verify_mode of %q is none of off, warn and enforce, so no signature is checked.", agent)
+		}
+		t.mode = off
+		return t, nil
+	}
+	if t.pins, err = w.pins(agent); err != nil && t.mode == enforce {
+		return trust{}, unfit("mend the allowed_signers.yaml of %q: %s", agent, cause(err))
+	} else if err != nil {
+		t.caveat = fmt.Sprintf("The allowed_signers.yaml of %q pins no key: %s.", agent, cause(err))
+	}
+	return t, nil
+}
+
+// settings reads a file that may be absent or empty.
+func settings[T any](w *workspace, name string) (value T, err error) {
+	data, err := w.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return value, nil
+	} else if err != nil {
+		return value, err
+	}
+	if value, err = decode[T](data); err != nil && !errors.Is(err, errEmpty) {
+		return value, fmt.Errorf("it %w", err)
+	}
+	return value, nil
+}
+
+// pin is a key that a receiver has accepted or revoked for an agent.
+type pin struct {
+	Agent  string    `yaml:"agent"`
+	Kid    string    `yaml:"kid"`
+	Key    publicKey `yaml:"jwk"`
+	Status text      `yaml:"status"`
+}
+
+func (p pin) active() bool { return p.Status == "" || p.Status.word() == "active" }
+
+type pinFile struct {
+	Version text  `yaml:"version"`
+	Signers []pin `yaml:"signers"`
+}
+
+func (w *workspace) pins(agent string) ([]pin, error) {
+	f, err := settings[pinFile](w, path.Join("agents", agent, "trust", "allowed_signers.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	if f.Version != "1" && len(f.Signers) > 0 {
+		return nil, errors.New("its version is not 1")
+	}
+	for i, p := range f.Signers {
+		switch {
+		case !p.active() && p.Status.word() != "revoked":
+			return nil, fmt.Errorf("signer %d is neither active nor revoked", i+1)
+		case p.active() && (!p.Key.valid() || p.Key.thumbprint() != p.Kid):
+			return nil, fmt.Errorf("signer %d has no Ed25519 key that matches its kid", i+1)
+		case slices.ContainsFunc(f.Signers[:i], func(earlier pin) bool { return earlier.Kid == p.Kid }):
+			return nil, fmt.Errorf("signer %d repeats a kid", i+1)
+		}
+	}
+	return f.Signers, nil
+}
+
+// believes reports whether a message signed with these keys would be verified.
+func (t trust) believes(keys []key) bool {
+	found, _ := verify(sign([]byte("\n"), keys), t.pins)
+	return found == verified
+}
+
+// key is a private key as "oacp key gen" stores it.
+type key struct {
+	publicKey
+	Seed     string `json:"d"`
+	Kid      string `json:"kid"`
+	Agent    string `json:"agent"`
+	Domain   string `json:"trust_domain"`
+	Instance string `json:"instance_id"`
+	Created  string `json:"created_at_utc"`
+}
+
+func (k key) private() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(unb64(k.Seed)) }
+
+// loadKeys gives the agent's newest keys, or the one that kid names. Signing with all lets a rotation overlap.
+func loadKeys(home, agent, kid string) ([]key, error) {
+	// The pattern is well formed, since an agent's name holds no special character.
+	names, _ := fs.Glob(os.DirFS(home), "keys/*/"+agent+"/*/*.json")
+	var keys []key
+	for _, name := range names {
+		if strings.HasSuffix(name, ".pub.json") || (kid != "" && path.Base(name) != kid+".json") {
+			continue
+		}
+		k, err := loadKey(filepath.Join(home, name), agent)
+		if err != nil {
+			return nil, unfit("mend or remove a signing key of %q: %s", agent, cause(err))
+		}
+		keys = append(keys, k)
+	}
+	if len(keys) == 0 {
+		return nil, unfit("run \"oacp key gen --agent %s\", or check signing.kid: signing.sign_messages is set and there is no key", agent)
+	}
+	slices.SortStableFunc(keys, func(a, b key) int { return cmp.Compare(b.Created, a.Created) })
+	return keys[:min(len(keys), maxSignatures)], nil
+}
+
+func loadKey(name, agent string) (key, error) {
+	for _, private := range []string{name, filepath.Dir(name)} {
+		if info, err := os.Stat(private); err != nil {
+			return key{}, err
+		} else if info.Mode().Perm()&0o077 != 0 {
+			return key{}, errors.New("others can reach it; its mode must be 0600 and its folder's 0700")
+		}
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return key{}, err
+	}
+	var k key
+	if json.Unmarshal(data, &k) != nil || !k.valid() || len(unb64(k.Seed)) != ed25519.SeedSize ||
+		b64(k.private()[ed25519.SeedSize:]) != k.X || k.thumbprint() != k.Kid || k.Agent != agent || !isUUID(k.Domain) || !isUUID(k.Instance) {
+		return key{}, errors.New("its parts do not make one Ed25519 key of that agent")
+	}
+	return k, nil
+}
