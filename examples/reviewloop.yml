@@ -53,7 +53,8 @@ jobs:
           (github.event.action == 'created' || contains(github.event.comment.body, '/reviewloop'))) ||
           (contains(fromJSON('["chatgpt-codex-connector[bot]", "claude[bot]", "coderabbitai[bot]",
             "cursor[bot]", "gemini-code-assist[bot]", "greptile-apps[bot]",
-            "qodo-code-review[bot]", "sourcery-ai[bot]"]'), github.event.comment.user.login) &&
+            "qodo-code-review[bot]", "qodo-merge-pro[bot]", "sourcery-ai[bot]"]'),
+            github.event.comment.user.login) &&
             !contains(github.event.comment.body, '**Running**'))))
     runs-on: ubuntu-latest
     timeout-minutes: 10
@@ -69,7 +70,7 @@ jobs:
       actions: read # Workflow runs and their logs.
       checks: read # The results of CI.
       contents: write # The lease that keeps two ticks apart, and resolving threads.
-      issues: write # Deferred nits and the digest.
+      issues: write # The follow-up issue for deferred nits.
       pull-requests: write # The status comment, notices and replies.
       statuses: write # The `reviewloop` commit status.
     steps:

@@ -47,6 +47,9 @@ func (p *plan) tasks() [][]string {
 	for _, b := range p.inputs.bots() {
 		add("See that " + b.name + " is set up to review this repository.")
 	}
+	if p.agent != "" {
+		add("In the job `fix`, set up your toolchain, and put your own commands after `check` to format and test a fix.")
+	}
 	if p.onHost() {
 		add("Before the step `tick`, install whatever its commands and reviewers need, or name a runner that has it.")
 	}

@@ -66,9 +66,7 @@ func (d *doctor) checkPeople(ctx context.Context, t tick) {
 	for _, login := range t.inputs.reviewersLike("@") {
 		if strings.Contains(login, "/") {
 			d.skip("The team "+login, "See that it has access to the repository.")
-		} else if can, err := d.github.CanWrite(ctx, login); err != nil {
-			d.unread("The access of "+login, err)
-		} else if !can {
+		} else if !pr.ParseAccount(login).App && d.lacksWrite(ctx, login) {
 			d.warn(login+" has no write access. GitHub asks only collaborators for a review, and counts only writers' approvals.", "Check the login, and give it write access to "+d.repo.Name+".")
 		}
 	}
@@ -109,7 +107,7 @@ func (d *doctor) checkRules(t tick) {
 }
 
 func (d *doctor) probeLease(ctx context.Context) {
-	if err := d.github.ProbeLease(ctx); err != nil {
+	if err := d.github.ProbeLease(ctx, d.repo.Repository); err != nil {
 		remedy := "Let refs under refs/reviewloop/ be created and deleted. Without the lease, only the workflow's `concurrency` keeps ticks apart."
 		if pr.KindOf(err) == pr.Forbidden {
 			remedy = "Run the probe with a token that has `contents: write`."

@@ -80,7 +80,7 @@ func (d *doctor) standingOf(ctx context.Context, secret string) standing {
 	var owner pr.Account
 	github, err := d.deps.Connect(ctx, d.repo.Name, token)
 	if err == nil {
-		owner, err = github.TokenOwner(ctx)
+		owner, err = github.Actor(ctx)
 	}
 	switch {
 	case pr.KindOf(err) == pr.Unavailable:
@@ -91,18 +91,19 @@ func (d *doctor) standingOf(ctx context.Context, secret string) standing {
 		return workflowToken
 	case owner.App:
 		return appToken
-	default:
-		d.checkWriter(ctx, owner.Login, "the token in "+actorSecret+" cannot push or merge")
+	case d.lacksWrite(ctx, owner.Login):
+		d.fault(owner.Login+", who owns the token in "+actorSecret+", has no write access.", "Give that user write access to "+d.repo.Name+".")
 	}
 	return userToken
 }
 
-func (d *doctor) checkWriter(ctx context.Context, login, consequence string) {
-	if can, err := d.github.CanWrite(ctx, login); err != nil {
+// lacksWrite reports whether a user is known to have no write access.
+func (d *doctor) lacksWrite(ctx context.Context, login string) bool {
+	can, err := d.github.CanWrite(ctx, pr.Account{Login: login})
+	if err != nil {
 		d.unread("The access of "+login, err)
-	} else if !can {
-		d.fault(fmt.Sprintf("%s has no write access, so %s.", login, consequence), "Check the login, and give it write access to "+d.repo.Name+".")
 	}
+	return err == nil && !can
 }
 
 func (d *doctor) checkSecrets(ctx context.Context, t tick) {

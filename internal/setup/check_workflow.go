@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"reviewloop/internal/pr"
 )
 
 // This file has the checks that need nothing but the workflow files.
@@ -159,20 +157,6 @@ func (d *doctor) checkCondition(t tick) {
 			d.fault("The job's `if:` turns away the comments of "+login+".", "Add "+quoted(login)+" to the list of bots in it.")
 		}
 	}
-}
-
-// commenters gives the apps whose comments can change a decision.
-func (in inputs) commenters() []string {
-	var logins []string
-	for _, b := range in.bots() {
-		if b.command != "" {
-			logins = append(logins, b.logins...)
-		}
-	}
-	logins = append(logins, in.list("reviewer-logins")...)
-	logins = slices.DeleteFunc(logins, func(login string) bool { return !pr.ParseAccount(login).App })
-	slices.Sort(logins)
-	return slices.Compact(logins)
 }
 
 func (d *doctor) checkConcurrency(t tick) {

@@ -171,6 +171,8 @@ func (c *choices) checkUses() error {
 		return fmt.Errorf("--uses takes OWNER/REPO@REF, ./PATH or docker://IMAGE, not %q", c.uses)
 	case c.local() && c.agent != "":
 		return errors.New("--uses cannot be a path with a fix job, whose checkout is the pull request's; give OWNER/REPO@REF")
+	case c.agent != "" && c.inputs.text("github-token") != "":
+		return errors.New("--with github-token cannot go with a fix job, whose agent would get that token")
 	case c.onHost() && strings.HasPrefix(c.uses, "docker://"):
 		return errors.New("--uses cannot be an image with these options, which need the binary on the runner; give OWNER/REPO@REF")
 	}

@@ -103,7 +103,7 @@ func (d *doctor) connect(ctx context.Context) {
 		return
 	}
 	d.github = github
-	if d.published, err = github.WorkflowFiles(ctx); err != nil {
+	if d.published, err = github.WorkflowFiles(ctx, d.repo.DefaultBranch); err != nil {
 		d.unread("The default branch's workflows", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,6 +52,8 @@ type plan struct {
 	root, path string
 	ci         ci
 	relay      bool
+	// targets has those of fixTargets that the repository's Makefile defines.
+	targets map[string]bool
 	// rivals are the other files that already run the loop.
 	rivals []string
 }
@@ -70,6 +73,7 @@ func makePlan(deps Deps, cmd *cli.Command) (*plan, error) {
 	if _, chosen := p.inputs["require-ci"]; !chosen && p.ci.gap() != "" {
 		p.inputs["require-ci"] = "false"
 	}
+	p.targets = makeTargets(p.root)
 	if p.relay {
 		p.inputs["ignore-checks"] = strings.Join(append(p.inputs.list("ignore-checks"), relayName), ", ")
 	}
@@ -110,6 +114,18 @@ func (p *plan) survey(replace bool) error {
 		return fmt.Errorf("%s already runs reviewloop; pass --force to write a second workflow", p.rivals[0])
 	}
 	return nil
+}
+
+// fixTargets are the targets by which a fix job installs dependencies, formats and tests.
+var fixTargets = []string{"deps", "format", "test"}
+
+func makeTargets(root string) map[string]bool {
+	makefile, _ := os.ReadFile(filepath.Join(root, "Makefile")) // Without one, there are none.
+	targets := map[string]bool{}
+	for _, target := range fixTargets {
+		targets[target] = regexp.MustCompile(`(?m)^` + target + ` *:([^=]|$)`).Match(makefile)
+	}
+	return targets
 }
 
 // wakers gives the entries of workflow_run.workflows.

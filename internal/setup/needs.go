@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
 
@@ -114,6 +115,24 @@ func (in inputs) bots() []bot {
 		bots[0].logins = in.list("reviewer-logins")
 	}
 	return bots
+}
+
+// apps gives the logins of the apps that review.
+func (in inputs) apps() []string { return in.appsAmong(in.bots()) }
+
+// commenters gives those of the apps whose comments can change a decision. One that takes no command only writes reviews.
+func (in inputs) commenters() []string {
+	return in.appsAmong(slices.DeleteFunc(in.bots(), func(b bot) bool { return b.command == "" }))
+}
+
+func (in inputs) appsAmong(bots []bot) []string {
+	logins := in.list("reviewer-logins")
+	for _, b := range bots {
+		logins = append(logins, b.logins...)
+	}
+	logins = slices.DeleteFunc(logins, func(login string) bool { return !pr.ParseAccount(login).App })
+	slices.Sort(logins)
+	return slices.Compact(logins)
 }
 
 // grant is a permission of the workflow's own token.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+
+	"reviewloop/internal/pr"
 )
 
 // sweepCron is hourly, and off the full hour, when GitHub drops the most scheduled runs.
@@ -35,13 +37,26 @@ type page struct {
 	Placeholders []string
 
 	Grants   []grant
-	Uses     string
 	Local    bool
 	Setup    string
 	Programs []program
-	Settings []setting
-	Agent    string
+	Tick     call
+
+	Agent                string
+	FixTask, FixComplete call
+	// Wakers are the apps whose events may lead to the agent's run.
+	Wakers []string
+	Make   map[string]bool
 }
+
+// call is a step that runs reviewloop: the action, or else the binary.
+type call struct {
+	Uses     string
+	Settings []setting
+}
+
+// WakerList is Wakers as one value.
+func (pg page) WakerList() string { return scalar(strings.Join(pg.Wakers, ",")) }
 
 type setting struct{ Name, Value, Why string }
 
@@ -59,13 +74,18 @@ func (p *plan) page() page {
 	pg := page{
 		ExternalCI: len(p.ci) == 0, Gap: p.inputs.word("require-ci") == "false", Cron: quoted(sweepCron),
 		Bots: p.botList(), Grants: p.inputs.grants(),
-		Uses: p.uses, Local: p.local(), Settings: p.settings(), Agent: p.agent,
+		Local: p.local(), Tick: p.call(inputs{"pull-request": "${{ inputs.pull-request }}"}),
+		Agent: p.agent, Make: p.targets,
+		FixTask: p.call(fixInputs("fix-task")), FixComplete: p.call(fixInputs("fix-complete")),
 	}
 	if wakers := p.wakers(); len(wakers) > 0 {
 		pg.Workflows = "[" + strings.Join(each(wakers, quoted), ", ") + "]"
 	}
 	if p.onHost() {
 		pg.Setup, pg.Programs = p.setupAction(), p.headless()
+	}
+	for _, login := range p.inputs.apps() {
+		pg.Wakers = append(pg.Wakers, pr.ParseAccount(login).Login)
 	}
 	commands := []string{p.inputs.text("review-command")}
 	for _, b := range p.inputs.bots() {
@@ -103,23 +123,51 @@ func (p *plan) botList() string {
 	return strings.Join(lines, ",\n            ")
 }
 
-// settings gives the tick's inputs: who reviews, the other choices, then the tokens and the pull request.
-func (p *plan) settings() []setting {
+func fixInputs(mode string) inputs {
+	return inputs{"mode": mode, "fix-dir": "reviewloop-fix", "pull-request": "${{ matrix.task.pr }}"}
+}
+
+// call gives a step that has the chosen inputs and its own. No secret enters the agent's job through it.
+func (p *plan) call(own inputs) call {
 	in := maps.Clone(p.inputs)
-	in["actor-token"] = p.actorToken()
-	in["pull-request"] = "${{ inputs.pull-request }}"
-	if p.onHost() {
-		in["github-token"] = cmp.Or(in["github-token"], "${{ github.token }}")
+	maps.Copy(in, own)
+	trusted := own["mode"] != "fix-task"
+	if in["actor-token"] = ""; trusted {
+		in["actor-token"] = p.actorToken()
 	}
-	place := map[string]int{"reviewer": -4, "review-command": -3, "reviewer-logins": -2, "fixer": -1, "github-token": 1, "actor-token": 2, "pull-request": 3}
+	if !p.onHost() {
+		return call{p.uses, p.settings(in)}
+	}
+	in["github-token"] = cmp.Or(in["github-token"], "${{ github.token }}")
+	c := call{Settings: p.settings(in)}
+	for i, s := range c.Settings {
+		c.Settings[i].Name = "INPUT_" + strings.ToUpper(s.Name)
+	}
+	for _, program := range p.headless() {
+		if trusted {
+			c.Settings = append(c.Settings, setting{Name: program.Secret, Value: "${{ secrets." + program.Secret + " }}"})
+		}
+	}
+	return c
+}
+
+// settings orders inputs for a reader: what the step does, who reviews, the other choices, then the tokens.
+func (p *plan) settings(in inputs) []setting {
+	order := []string{"reviewer", "review-command", "reviewer-logins", "fixer", "*", "github-token", "actor-token", "pull-request"}
+	if in["mode"] != "" {
+		order = append([]string{"mode", "fix-dir", "pull-request"}, order...)
+	}
+	place := func(name string) int {
+		if !slices.Contains(order, name) {
+			name = "*"
+		}
+		return slices.Index(order, name)
+	}
 	var settings []setting
-	for _, name := range slices.SortedFunc(maps.Keys(in), func(a, b string) int { return cmp.Or(place[a]-place[b], cmp.Compare(a, b)) }) {
+	for _, name := range slices.SortedFunc(maps.Keys(in), func(a, b string) int { return cmp.Or(place(a)-place(b), cmp.Compare(a, b)) }) {
 		s := setting{Name: name, Value: scalar(in[name])}
 		if gap := p.gap(); name == "require-ci" && gap != "" {
 			s.Why = printable("Because " + gap + ".")
-		}
-		if p.onHost() {
-			s.Name = "INPUT_" + strings.ToUpper(name)
 		}
 		if in[name] != "" {
 			settings = append(settings, s)

@@ -29,17 +29,17 @@ type Deps struct {
 // GitHub is what doctor asks of a repository. Only ProbeLease writes.
 type GitHub interface {
 	Inspect(ctx context.Context) (pr.Inspection, error)
-	// WorkflowFiles maps the path of each file in the default branch's workflow folder to its content.
-	WorkflowFiles(ctx context.Context) (map[string]string, error)
+	// WorkflowFiles maps the path of each file in a branch's workflow folder to its content.
+	WorkflowFiles(ctx context.Context, branch string) (map[string]string, error)
 	WorkflowState(ctx context.Context, path string) (pr.WorkflowState, error)
 	// SecretNames lists the secrets that the repository's workflows can read.
 	SecretNames(ctx context.Context) ([]string, error)
 	Attendance(ctx context.Context) (pr.Attendance, error)
-	// TokenOwner gives the account behind the client's token.
-	TokenOwner(ctx context.Context) (pr.Account, error)
-	CanWrite(ctx context.Context, login string) (bool, error)
+	// Actor gives the account behind the client's token.
+	Actor(ctx context.Context) (pr.Account, error)
+	CanWrite(ctx context.Context, account pr.Account) (bool, error)
 	// ProbeLease takes, contests and releases a lease on a scratch ref.
-	ProbeLease(ctx context.Context) error
+	ProbeLease(ctx context.Context, repository pr.Repository) error
 }
 
 // The exit codes.
