@@ -157,7 +157,6 @@ jobs:
           xargs rm -rf < "$RUNNER_TEMP/swapped"
           tar --extract --file "$RUNNER_TEMP/swapped.tar"
       - name: Format, test and make the patch
-        id: patch
         run: |
           # A failure goes back in place of the answer, so that the next attempt is told of it.
           check() {
@@ -175,10 +174,11 @@ jobs:
           check make test
           git diff --cached --binary "$TASK_HEAD" > reviewloop-fix/changes.patch
       - name: Hand in a failure instead of half an answer
-        if: ${{ !cancelled() && steps.patch.outcome == 'skipped' }}
+        if: failure()
         run: |
           mkdir -p reviewloop-fix
-          jq --null-input '{key: env.TASK_KEY, failure: "a step of the fix job failed before the tests"}' > reviewloop-fix/result.json
+          jq --exit-status .failure reviewloop-fix/result.json ||
+            jq --null-input '{key: env.TASK_KEY, failure: "a step of the fix job failed"}' > reviewloop-fix/result.json
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:

@@ -144,12 +144,11 @@ jobs:
           safety-strategy: drop-sudo
           allow-bots: true
           # The apps whose events may wake the loop: your reviewers, and the owner of REVIEWLOOP_TOKEN if it is an app.
-          allow-bot-users: chatgpt-codex-connector
+          allow-users: chatgpt-codex-connector[bot]
           prompt: >-
             Read reviewloop-fix/prompt.md and do what it asks. Write reviewloop-fix/result.json.
             The workflow makes changes.patch from the work tree.
       - name: Format, test and make the patch
-        id: patch
         run: |
           # A failure goes back in place of the answer, so that the next attempt is told of it.
           check() {
@@ -167,10 +166,11 @@ jobs:
           check make test
           git diff --cached --binary "$TASK_HEAD" > reviewloop-fix/changes.patch
       - name: Hand in a failure instead of half an answer
-        if: ${{ !cancelled() && steps.patch.outcome == 'skipped' }}
+        if: failure()
         run: |
           mkdir -p reviewloop-fix
-          jq --null-input '{key: env.TASK_KEY, failure: "a step of the fix job failed before the tests"}' > reviewloop-fix/result.json
+          jq --exit-status .failure reviewloop-fix/result.json ||
+            jq --null-input '{key: env.TASK_KEY, failure: "a step of the fix job failed"}' > reviewloop-fix/result.json
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
