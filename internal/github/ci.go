@@ -62,7 +62,7 @@ func (c *Client) JobLog(ctx context.Context, check pr.Check) (string, error) {
 	if check.IsStatus || check.Run == 0 {
 		return "", nil
 	}
-	call := c.self.reads("actions: read")
+	call := c.self.reads(readActions)
 	var end tail
 	err := c.download(ctx, call, func(ctx context.Context) (*url.URL, *rest.Response, error) {
 		return call.rest.Actions.GetWorkflowJobLogs(ctx, c.owner, c.name, check.ID, 0)

@@ -17,6 +17,8 @@ const (
 const (
 	// MaxLog is how much of the end of a job's log is kept.
 	MaxLog = 1 << 20
+	// MaxArtifacts is the longest list of artifacts that is read.
+	MaxArtifacts = 2000
 	// BatchSize is how many pull requests share one request.
 	BatchSize = 10
 )
