@@ -11,8 +11,12 @@ import (
 	"reviewloop/internal/pr"
 )
 
-// actorSecret is the secret in which init expects the actor's token.
-const actorSecret = "REVIEWLOOP_TOKEN"
+const (
+	// actorSecret is the secret in which init expects the actor's token.
+	actorSecret = "REVIEWLOOP_TOKEN"
+	// actorVariable gives the binary that token outside the action.
+	actorVariable = "REVIEWLOOP_ACTOR_TOKEN"
+)
 
 // source is where a token input gets its value.
 type source struct {
@@ -72,9 +76,9 @@ func (d *doctor) checkActor(ctx context.Context, t tick) {
 
 // standingOf judges the token in a secret by the copy of it in our environment. Without one it assumes the best.
 func (d *doctor) standingOf(ctx context.Context, secret string) standing {
-	token := d.deps.Getenv(actorSecret)
+	token := d.deps.Getenv(actorVariable)
 	if token == "" || d.github == nil {
-		d.skip("Whose token the secret "+secret+" holds", "Nobody can read a secret. To have it checked, run doctor with that token in "+actorSecret+".")
+		d.skip("Whose token the secret "+secret+" holds", "Nobody can read a secret. To have it checked, run doctor with that token in "+actorVariable+".")
 		return userToken
 	}
 	var owner pr.Account
@@ -84,15 +88,15 @@ func (d *doctor) standingOf(ctx context.Context, secret string) standing {
 	}
 	switch {
 	case pr.KindOf(err) == pr.Unavailable:
-		d.unread("The owner of "+actorSecret, err)
+		d.unread("The owner of "+actorVariable, err)
 	case err != nil:
-		d.fault(fmt.Sprintf("The token in %s does not work in %s: %v.", actorSecret, d.repo.Name, err), "Make a new one with access to this repository, and store it as the secret "+secret+".")
+		d.fault(fmt.Sprintf("The token in %s does not work in %s: %v.", actorVariable, d.repo.Name, err), "Make a new one with access to this repository, and store it as the secret "+secret+".")
 	case owner.Is(pr.Actions):
 		return workflowToken
 	case owner.App:
 		return appToken
 	case d.lacksWrite(ctx, owner.Login):
-		d.fault(owner.Login+", who owns the token in "+actorSecret+", has no write access.", "Give that user write access to "+d.repo.Name+".")
+		d.fault(owner.Login+", who owns the token in "+actorVariable+", has no write access.", "Give that user write access to "+d.repo.Name+".")
 	}
 	return userToken
 }

@@ -103,7 +103,7 @@ func (d *doctor) checkPattern(t tick, pattern string) {
 func (d *doctor) checkGap(t tick) {
 	ci := findCI(d.workflows)
 	external := t.workflow.On.has("check_suite") || t.workflow.On.has("status")
-	if gap := ci.gap(); gap != "" && !external && t.inputs.word("require-ci") != "false" && !t.inputs.computed("require-ci") {
+	if gap := ci.gap(); gap != "" && !external && !t.inputs.off("require-ci") && !t.inputs.computed("require-ci") {
 		d.fault("A pull request can wait for CI that never starts: "+gap+".",
 			"Set `require-ci: false`. For CI outside Actions, add the event `check_suite` or `status` instead.")
 	}

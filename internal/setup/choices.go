@@ -29,14 +29,14 @@ type choices struct {
 
 // program is a coding agent or a headless reviewer.
 type program struct {
-	Package string // In npm, if it is there.
-	Secret  string // The variable, and the secret, with its API key.
+	Package string // Its name in npm.
+	// Secret holds its API key, which the program itself reads from Variable.
+	Secret, Variable string
 }
 
 var programs = map[string]program{
-	"claude": {"@anthropic-ai/claude-code", "ANTHROPIC_API_KEY"},
-	"codex":  {"@openai/codex", "OPENAI_API_KEY"},
-	"grok":   {"", "XAI_API_KEY"},
+	"claude": {"@anthropic-ai/claude-code", "ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY"},
+	"codex":  {"@openai/codex", "OPENAI_API_KEY", "CODEX_API_KEY"},
 }
 
 // agents are the programs that have a fix job in templates/. The first is the default.

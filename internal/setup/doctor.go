@@ -16,10 +16,10 @@ func doctorCommand(deps Deps) *cli.Command {
 		Name:  "doctor",
 		Usage: "find what would make the loop stall in this repository",
 		Description: "Reads the workflows of the checkout, and the repository with the token in GITHUB_TOKEN or GH_TOKEN.\n" +
-			"If " + actorSecret + " is set, it also checks whose token that is.\n" +
+			"If " + actorVariable + " is set, it also checks whose token that is.\n" +
 			"Exits 0 if it finds no fault, 1 if it finds one or cannot read the repository, and 2 for a bad flag.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "repository", Aliases: []string{"repo"}, Usage: "the repository, as `OWNER/NAME`", DefaultText: "the checkout's"},
+			&cli.StringFlag{Name: "repo", Usage: "the repository, as `OWNER/NAME`", DefaultText: "the checkout's"},
 			&cli.BoolFlag{Name: "offline", Usage: "check the files only, and ask GitHub nothing"},
 			&cli.BoolFlag{Name: "probe", Usage: "also try the lease on a scratch ref, which is the only write"},
 		},
@@ -27,7 +27,7 @@ func doctorCommand(deps Deps) *cli.Command {
 			if cmd.Bool("offline") && cmd.Bool("probe") {
 				return badInput(errors.New("--probe writes to GitHub, so it cannot go with --offline"))
 			}
-			d := &doctor{deps: deps, repository: cmd.String("repository"), offline: cmd.Bool("offline"), probe: cmd.Bool("probe")}
+			d := &doctor{deps: deps, repository: cmd.String("repo"), offline: cmd.Bool("offline"), probe: cmd.Bool("probe")}
 			if err := d.examine(ctx); err != nil {
 				return err
 			}
@@ -92,7 +92,7 @@ func (d *doctor) connect(ctx context.Context) {
 		d.repo, err = github.Inspect(ctx)
 	}
 	if err != nil {
-		remedy := "Name it with --repository OWNER/NAME, and use a token that can read it"
+		remedy := "Name it with --repo OWNER/NAME, and use a token that can read it"
 		switch pr.KindOf(err) {
 		case pr.Unauthorized:
 			remedy = "Put a valid token in GITHUB_TOKEN or GH_TOKEN"

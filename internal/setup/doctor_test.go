@@ -26,7 +26,7 @@ type clinic struct {
 func newClinic(t *testing.T, initArgs ...string) *clinic {
 	t.Helper()
 	c := &clinic{checkout: newCheckout(t, map[string]string{"ci.yml": plainCI}), world: githubsim.New(), secrets: []string{actorSecret}}
-	c.env["GH_TOKEN"], c.env[actorSecret] = c.world.Token("maya"), c.world.Token("robin")
+	c.env["GH_TOKEN"], c.env[actorVariable] = c.world.Token("maya"), c.world.Token("robin")
 	c.deps.Connect = func(_ context.Context, repository, token string) (GitHub, error) {
 		return github.New(github.Config{APIURL: c.world.URL(), Repository: cmp.Or(repository, githubsim.Repository), Token: token, Transport: c.world})
 	}
@@ -180,10 +180,10 @@ var faults = []ailment{
 	{"a token that the reviewer ignores", all(suggestionsOff, edit(actorLine, "")), "workflow's own token, but codex ignores", "a user's token"},
 	{"the same by its secret", all(suggestionsOff, edit("REVIEWLOOP_TOKEN", "GITHUB_TOKEN")), "workflow's own token, but codex ignores", "a user's token"},
 	{"an app's token from a step", edit("secrets.REVIEWLOOP_TOKEN", "steps.app.outputs.token"), "an app's token, but codex ignores", "a user's token"},
-	{"an app's token in the secret", func(c *clinic) { c.env[actorSecret] = c.world.Token("helper[bot]") }, "an app's token, but codex ignores", "a user's token"},
+	{"an app's token in the secret", func(c *clinic) { c.env[actorVariable] = c.world.Token("helper[bot]") }, "an app's token, but codex ignores", "a user's token"},
 	{"a token that starts no CI", all(edit("reviewer: codex", `reviewer: "@rita"`), edit("auto-merge: true", ""), edit(actorLine, "")), "starts no CI", "actor-token"},
-	{"an expired token", func(c *clinic) { c.env[actorSecret] = "ghp_expired" }, "does not work", "Make a new one"},
-	{"a reader's token", func(c *clinic) { c.env[actorSecret] = c.world.Token("stranger") }, "stranger, who owns", "write access"},
+	{"an expired token", func(c *clinic) { c.env[actorVariable] = "ghp_expired" }, "does not work", "Make a new one"},
+	{"a reader's token", func(c *clinic) { c.env[actorVariable] = c.world.Token("stranger") }, "stranger, who owns", "write access"},
 	{"a missing secret", func(c *clinic) { c.secrets = []string{"OTHER"} }, "REVIEWLOOP_TOKEN does not exist", "gh secret set REVIEWLOOP_TOKEN"},
 
 	{"not on the default branch", func(c *clinic) { c.unpushed = true }, "not on the default branch", "merge it to main"},
@@ -254,7 +254,7 @@ func TestDoctorAcceptsOtherWaysToWriteIt(t *testing.T) {
 		"a user's token for everything": edit("actor-token", "github-token"),
 		"a released image":              edit("acme/reviewloop@v1", "docker://registry.example/acme/reviewloop:v1"),
 		"a token that may not see all":  func(c *clinic) { c.refuse("/actions/", http.StatusForbidden) },
-		"no copy of the actor's token":  func(c *clinic) { delete(c.env, actorSecret) },
+		"no copy of the actor's token":  func(c *clinic) { delete(c.env, actorVariable) },
 		"a method that is never used":   all(edit("auto-merge: true", "auto-merge: false"), protect(githubsim.Rules{Ruleset: true, Methods: []string{"rebase"}})),
 		"a queue that picks the method": protect(githubsim.Rules{Ruleset: true, MergeQueue: true, Methods: []string{"rebase"}}),
 		"a reviewer seen only in review": func(c *clinic) {

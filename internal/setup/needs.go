@@ -34,14 +34,22 @@ func (in inputs) list(name string) []string {
 	}
 	var entries []string
 	for entry := range strings.FieldsFuncSeq(in[name], func(c rune) bool { return c == ',' || c == '\n' }) {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		if entry = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(entry), "- ")); entry != "" {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
 }
 
-func (in inputs) merges() bool { return in.word("auto-merge") == "true" }
+func (in inputs) on(name string) bool {
+	return slices.Contains([]string{"true", "yes", "on"}, in.word(name))
+}
+
+func (in inputs) off(name string) bool {
+	return slices.Contains([]string{"false", "no", "off"}, in.word(name))
+}
+
+func (in inputs) merges() bool { return in.on("auto-merge") }
 
 func (in inputs) fixesBy(fixer string) bool {
 	fixers := in.list("fixer")
@@ -153,7 +161,7 @@ func (in inputs) grants() []grant {
 	if reruns := in.text("ci-reruns"); strings.Trim(reruns, "0") != "" && !in.computed("ci-reruns") {
 		grants[0] = grant{"actions", "write", "Workflow runs, their logs, and re-running failed jobs"}
 	}
-	switch defers, digest := in.word("nits") != "ask", in.word("digest") == "true"; {
+	switch defers, digest := in.word("nits") != "ask", in.on("digest"); {
 	case defers && digest:
 		grants = append(grants, grant{"issues", "write", "The digest, and the follow-up issue for deferred nits"})
 	case defers:

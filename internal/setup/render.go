@@ -44,9 +44,8 @@ type page struct {
 
 	Agent                string
 	FixTask, FixComplete call
-	// Wakers are the apps whose events may lead to the agent's run.
-	Wakers []string
-	Make   map[string]bool
+	Apps                 []string
+	Make                 map[string]bool
 }
 
 // call is a step that runs reviewloop: the action, or else the binary.
@@ -55,8 +54,11 @@ type call struct {
 	Settings []setting
 }
 
-// WakerList is Wakers as one value.
-func (pg page) WakerList() string { return scalar(strings.Join(pg.Wakers, ",")) }
+// Allowed is the value by which an agent's action accepts a run that these apps or the reviewers woke.
+func (pg page) Allowed(suffix string, others ...string) string {
+	names := each(pg.Apps, func(login string) string { return pr.ParseAccount(login).Login + suffix })
+	return scalar(strings.Join(append(names, others...), ","))
+}
 
 type setting struct{ Name, Value, Why string }
 
@@ -72,10 +74,10 @@ func (p *plan) render() (string, error) {
 
 func (p *plan) page() page {
 	pg := page{
-		ExternalCI: len(p.ci) == 0, Gap: p.inputs.word("require-ci") == "false", Cron: quoted(sweepCron),
+		ExternalCI: len(p.ci) == 0, Gap: p.inputs.off("require-ci"), Cron: quoted(sweepCron),
 		Bots: p.botList(), Grants: p.inputs.grants(),
 		Local: p.local(), Tick: p.call(inputs{"pull-request": "${{ inputs.pull-request }}"}),
-		Agent: p.agent, Make: p.targets,
+		Agent: p.agent, Apps: p.inputs.apps(), Make: p.targets,
 		FixTask: p.call(fixInputs("fix-task")), FixComplete: p.call(fixInputs("fix-complete")),
 	}
 	if wakers := p.wakers(); len(wakers) > 0 {
@@ -83,9 +85,6 @@ func (p *plan) page() page {
 	}
 	if p.onHost() {
 		pg.Setup, pg.Programs = p.setupAction(), p.headless()
-	}
-	for _, login := range p.inputs.apps() {
-		pg.Wakers = append(pg.Wakers, pr.ParseAccount(login).Login)
 	}
 	commands := []string{p.inputs.text("review-command")}
 	for _, b := range p.inputs.bots() {
@@ -145,7 +144,7 @@ func (p *plan) call(own inputs) call {
 	}
 	for _, program := range p.headless() {
 		if trusted {
-			c.Settings = append(c.Settings, setting{Name: program.Secret, Value: "${{ secrets." + program.Secret + " }}"})
+			c.Settings = append(c.Settings, setting{Name: program.Variable, Value: "${{ secrets." + program.Secret + " }}"})
 		}
 	}
 	return c
@@ -178,7 +177,7 @@ func (p *plan) settings(in inputs) []setting {
 
 // gap says why the workflow has `require-ci: false`, unless it was only asked for.
 func (p *plan) gap() string {
-	if p.inputs.word("require-ci") != "false" {
+	if !p.inputs.off("require-ci") {
 		return ""
 	}
 	return p.ci.gap()
@@ -197,7 +196,7 @@ func quoted(text string) string { return strconv.Quote(text) }
 
 // scalar is text as a YAML value, without quotes where they would only be in the way.
 func scalar(text string) string {
-	plain := regexp.MustCompile(`^([a-z][\w@/,:. -]*\w|[1-9]\d*[a-z]?|\$\{\{ [\w.-]+ \}\})$`)
+	plain := regexp.MustCompile(`^([a-z][\w@/,:.\[\] -]*[\w\]]|[1-9]\d*[a-z]?|\$\{\{ [\w.-]+ \}\})$`)
 	if plain.MatchString(text) && !strings.Contains(text, ": ") && text != "null" {
 		return text
 	}

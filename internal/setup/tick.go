@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -45,16 +46,22 @@ func (w *workflow) inputsOf(s step) (inputs, bool) {
 	return in, strings.EqualFold(action, "reviewloop") || copied
 }
 
-// commandInputs reads the inputs of the binary from the step's INPUT_ variables and from the flags of `reviewloop tick`.
+// commandInputs reads the inputs of the binary from the step's variables and from the flags of `reviewloop tick`.
 func commandInputs(s step) (inputs, bool) {
 	call := regexp.MustCompile(`(?m)^\s*reviewloop(\s+tick\b.*)?\s*$`).FindStringSubmatch(strings.ReplaceAll(s.Run, "\\\n", " "))
 	if call == nil {
 		return nil, false
 	}
+	env := s.env()
 	in := inputs{}
-	for name, value := range s.env() {
+	for name, value := range env {
 		if name, ok := strings.CutPrefix(name, "INPUT_"); ok {
 			in[strings.ToLower(name)] = value
+		}
+	}
+	for name, token := range map[string]string{"github-token": cmp.Or(env["GITHUB_TOKEN"], env["GH_TOKEN"]), "actor-token": env[actorVariable]} {
+		if in[name] == "" && token != "" {
+			in[name] = token
 		}
 	}
 	flag := regexp.MustCompile(`--([a-z-]+)(?:[= ]\s*(?:"([^"]*)"|'([^']*)'|([^\s-]\S*)))?`)
