@@ -1,0 +1,107 @@
+package tick_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+
+	sim "reviewloop/internal/githubsim"
+)
+
+func isTrigger(r sim.Request) bool { return r.Write && strings.Contains(string(r.Body), `"/review"`) }
+
+// during runs something in the middle of a tick, just before the first request that pick chooses.
+func (s *stage) during(pick func(sim.Request) bool, do func()) {
+	s.Intercept(func(r sim.Request, proceed func() sim.Reply) sim.Reply {
+		if pick(r) {
+			s.Intercept(nil)
+			do()
+		}
+		return proceed()
+	})
+}
+
+func TestTicksAtOnceAskOnce(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.green(nil)
+	var ticks sync.WaitGroup
+	for range 8 {
+		ticks.Go(func() {
+			if r := s.start(context.Background(), p, nil); r.outcome != "WAITING_REVIEW" && r.outcome != "BUSY" {
+				t.Errorf("outcome %s:\n%s", r.outcome, r.log)
+			}
+		})
+	}
+	ticks.Wait()
+	countPosts(1, 0)(s, p, run{})
+}
+
+func TestTheHolderTakesUpWhatABusyTickLeft(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.green(nil)
+	writes := 0
+	s.during(func(r sim.Request) bool {
+		// The second change of the lease's ref is its release.
+		if strings.Contains(r.String(), "updateRefs") {
+			writes++
+		}
+		return writes == 2
+	}, func() {
+		p.Review("rita", "approved", "")
+		s.equal("writes of the busy tick", len(s.expect(p, "BUSY").writes()), 0)
+	})
+	s.expect(p, "APPROVED")
+}
+
+func TestADeadTicksLeaseLapses(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.green(nil)
+	s.broken(p, nil, killed, func(r sim.Request) bool { return strings.Contains(r.String(), "updateRefs") })
+	s.expect(p, "BUSY")
+	s.Advance(lapse)
+	s.expect(p, "WAITING_REVIEW")
+	s.equal("the lease", s.SHA("refs/reviewloop/locks/1"), "")
+}
+
+func TestATickThatOutlivedItsLeaseWritesNoMore(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.green(nil)
+	reads := 0
+	s.during(func(r sim.Request) bool {
+		if strings.Contains(r.Query, "reviewThreads") {
+			reads++
+		}
+		return reads == 2
+	}, func() {
+		s.Advance(lapse)
+		s.expect(p, "WAITING_REVIEW")
+		p.Review("rita", "approved", "")
+	})
+	s.expect(p, "BUSY")
+	countPosts(1, 0)(s, p, run{})
+	s.equal("status", s.status(p), "pending")
+}
+
+func TestASlowTickRenewsItsLease(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.green(nil)
+	s.during(isTrigger, func() { s.Advance(lapse) })
+	s.expect(p, "WAITING_REVIEW")
+	s.equal("status", s.status(p), "pending")
+	s.equal("the lease", s.SHA("refs/reviewloop/locks/1"), "")
+}
+
+func TestABlockerJustBeforeTheMergeStopsIt(t *testing.T) {
+	s := newStage(t, inputs{"auto-merge": "true"})
+	p := s.requested(nil)
+	p.Review("rita", "approved", "")
+	s.during(func(r sim.Request) bool { return r.Write && strings.Contains(string(r.Body), "MERGING") }, func() {
+		p.Review("maya", "changes-requested", "Close the file in `load()`.")
+	})
+	s.expect(p, "WAITING_FIX")
+	s.equal("state", p.Info().State, "OPEN")
+	s.equal("status", s.status(p), "pending")
+	p.Review("maya", "approved", "")
+	s.expect(p, "MERGED")
+}
