@@ -6,12 +6,13 @@ package review
 const (
 	// whole names the change as a whole. Praise for a part of it is no approval.
 	whole = `(this | it | that | everything | all | everything else | all of (it | this) | it all | this all | this one
-		(the | this | these | your | all the)? (new | latest | updated | whole | final | overall)? (change | changes | pr | mr | pull request | patch | code | diff | fix | fixes | update | updates | implementation | version | revision | refactor))`
+		(the | this | these | your | all the)? (new | latest | updated | whole | final | overall)? (change | changes | pr | mr | patch | code | diff | fix | fixes | update | updates | implementation | version | revision | refactor))`
 	very    = `(really | very | all | so | super | pretty | absolutely | totally | perfectly | definitely | also | still | now)?`
 	good    = `(good | great | fine | excellent | perfect | solid | ok | okay | correct | right | awesome | fantastic | wonderful | amazing | lovely | clean)`
 	landing = `(merge | ship | land | go in | be merged | be shipped | go)`
 	faults  = `(issue | issues | problem | problems | concern | concerns | objection | objections | blocker | blockers | bug | bugs | regression | regressions | complaints | error | errors | failures | surprises | warnings)`
 	weighty = `(major | blocking | serious | real | significant | further | other | more | remaining | outstanding | new | obvious | critical)?`
+	anyTime = `((when | whenever) (you are)? ready | whenever (you (like | want))? | at your convenience)`
 	byMe    = `((to | by | for | from | with) (me | us) | (from | on) my (side | end | part) | as far as i am concerned | in my book)`
 )
 
@@ -21,11 +22,11 @@ var approving = grammar(`
 	` + whole + `? ` + very + ` (looks | look) ` + very + ` ` + good + `
 	` + whole + ` (is | are) ` + very + ` (good | fine | great | perfect | ok | okay) ` + byMe + `
 	(` + whole + ` (is | are))? all (good | set | clear) | (we are | you are) (all set | all good | good to go)
-	(` + whole + ` (is | are | looks | look))? ` + very + ` (good | ready | safe | ok | okay | fine | clear) (to ` + landing + ` | for (merge | merging))
+	(i think)? (` + whole + ` (is | are | looks | look) | we are | you are)? ` + very + ` (good | ready | safe | ok | okay | fine | clear) (to ` + landing + ` | for (merge | merging))
 	(` + whole + ` (is | are))? approved | (i | we) (hereby | happily | gladly)? approve ` + whole + `? | ^ approve ` + whole + `? $
 	(i am)? approving ` + whole + `? | (i am)? (happy | glad) to (approve | merge | sign off on?) ` + whole + `?
 	(i am)? happy (for ` + whole + ` to ` + landing + ` | with ` + whole + ` | to see ` + whole + ` (merged | land | go in))
-	(let us | please)? (ship | merge | land) (it | this) in? | let us (merge | ship | get (this | it) (in | merged)) | merge away
+	(let us | please)? (ship | merge | land) (it | this) in? | let us (merge | ship | get (this | it) (in | merged)) | merge away | merge (` + anyTime + ` | at will)
 	(feel free to | go ahead and | you can | you may | we can | please) (merge | ship | land) ` + whole + `?
 	` + whole + ` can (be merged | go in | land | ship) | (i am)? (signing | signed) off (on ` + whole + `)? $
 	(you have | (this | it) has) my approval | green light | (good | fine | ok | okay) (by | with | from) me | r = me
@@ -40,14 +41,14 @@ var assenting = grammar(`
 	👍 | ✅ | ✔ | (big | two)? thumbs up | thumbs-up
 	(really | very)? (nice | good | great | excellent) (work | job) | well done
 	((i have | i see | i found | there are | found)? no | i (do | did | could) not (see | find | have) any) ` + weighty + ` (issues | concerns | objections | objection | blockers | problems) (found | identified)? ((with | in) ` + whole + `)?
-	nothing blocking | (only minor issues | minor issues only)
+	nothing (blocking | (else | more | further)? to add | further) | (only minor issues | minor issues only)
 `)
 
 // padding may stand beside an approving phrase without changing it.
 var padding = grammar(`
 	` + byMe + ` | overall | now | here | then | too | again | as is | as-is | as it (is | stands) | this time | still | indeed | and | so
 	ok | okay | yes | yep | yeah | yup | alright | all right | cool | great | nice | perfect | awesome | excellent | lovely | neat | sweet | brilliant
-	hi | hey | hello | all | folks | team | mate | #who | i think (this | it) is? $ | (when | whenever) (you are)? ready | whenever you (like | want) | at will
+	hi | hey | hello | all | folks | team | mate | #who | ` + anyTime + ` | at will
 	verdict | (overall | final) (verdict | assessment) | conclusion | recommendation | decision | summary | (code | pr)? review | result
 	🚀 | 🎉 | 💯 | 👌 | 👏 | 🙏 | ❤ | 😄 | 😀 | 😊 | 🙂 | ✨ | 🙌 | 🔥 | 🥳 | 💪 | ⭐ | 🟢 | です | jetzt | maintenant | ahora | gut | parfait | perfecto
 `)
@@ -64,39 +65,61 @@ var reassuring = grammar(`
 	(do | did | could | can) not (see | find | spot | have | hit | notice) (any ` + weighty + ` ` + faults + ` | anything (wrong | else | blocking | concerning))
 	(could | can) not (break | fault) (it | this) | (can | could) (no longer | not) reproduce (the _ | it)? (any more | anymore)?
 	nothing (else | more | further | left)? (to (add | flag | change | report | fix) | blocking | stands out | stood out | jumps out | broke | from me)
+	(read | through | checked | reviewed | diff | ran) (it | this)? twice | found nothing (wrong | to (change | flag | fix | add))? $ | (can not | could not) see anything wrong
+	not a single (complaint | issue | problem | comment) | no need $ | no worries | after (the | your) (rebase | changes | update | fix | fixes | latest push) $
 	no longer (crashes | leaks | fails | hangs | panics | races | flakes | reproduces | happens | occurs | breaks | throws | overflows)
 	no (further | more | other)? changes (are)? (needed | required | requested | necessary) | never mind | nevermind | my (mistake | bad)
 	(i | we) (was | were) wrong | you (are | were) right | sorry for the (delay | wait | slow review | late review) | can not wait
-	(error | failure) (handling | path | paths | case | cases | message | messages) (is | are | looks | look | reads) ` + very + ` (` + good + ` | clear | clearer | covered | better)
+	(error | failure) (handling | path | paths | case | cases | message | messages) (is | are | looks | look | reads) ` + very + ` much? (` + good + ` | clear | clearer | covered | better)
 `)
 
 // mending phrases speak of a fault as gone.
 var mending = grammar(`
-	(for | you | this | it | that | which | pr | change | request | patch) (have | has | also | correctly)? (fixing | fixed | fixes | addressing | addressed | addresses | resolving | resolved | resolves | catching | handling | prevents | avoids | tracking down) (the | a | an | that | my | all my | all the | this | those) _? _? (` + faults + ` | crash | leak | race | condition | typo | typos | deadlock | panic | overflow | off-by-one | nits | comments | feedback | test | tests)
+	(catch | fix) (on | for | of | with) (the | that) _? _? (` + faults + ` | crash | leak | race | typo | off-by-one)
+	(for | you | this | it | that | which | pr | change | patch) (have | has | also | correctly)? (fixing | fixed | fixes | addressing | addressed | addresses | resolving | resolved | resolves | catching | handling | prevents | avoids | tracking down) (the | a | an | that | my | all my | all the | this | those) _? _? (` + faults + ` | crash | leak | race | condition | typo | typos | deadlock | panic | overflow | off-by-one | nits | comments | feedback | test | tests)
 	(the | that | my | all | all my | all of my | both | those | your)? _? _? (` + faults + ` | crash | leak | race | race condition | typo | typos | deadlock | panic | overflow | off-by-one | nits | comments | feedback | points | questions) ((i | we) (raised | had | found | mentioned | flagged) | from (before | earlier | last time | the last round))? (is | are | was | were | has been | have been)? (all | now)? (fixed | gone | resolved | addressed | answered)
 `)
 
-// content phrases show that a clause is thanks, praise, a check that was made, or a point that is settled.
-var content = grammar(`
+// backing phrases tell of a check that was made, or of a point that is settled.
+var backing = grammar(`
+	^ (i | we)? (have | had)? (just | also | manually | carefully)? (checked | tested | ran | run (it | this | the) | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | smoke-tested | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | clicked through | played with | (went | gone | looked | walked | stepped | been) (through | over) | looked at | (took | had | gave (it | this)) (a | another) (close | second | fresh | good | careful)? (look | spin | pass | read | try))
+	#fine | #mended | (that | this | it) (fixes | fixed | solves | solved | does | did) it | as (expected | described | advertised | intended | discussed | agreed | requested) | ^ (fixed | resolved | addressed | confirmed) $
+	^ now that _ | (tests | test | suite | ci | build | checks | pipeline | everything | all | it | they) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs) | works | ^ (worked | passes)
+	(is | are) (there | in place | covered | handled | in) now | now (covers | handles | passes | matches | reads well) | (test | tests) (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
+	(is | are | was | were | been) (all | now)? (covered | fixed | resolved | addressed | handled | in place) | exactly what (i | we) | (numbers | results | output | outputs | it | everything) (match | matches | add up | line up | checks out)
+	^ (thanks | thank you) #who? for (the | your | this) (quick)? (fix | fixes | pr | contribution | patch | work) $ | ^ (this is | it is)? (much | a lot | far) (better | cleaner | clearer | simpler | nicer | easier) | convinced me
+`)
+
+// praising phrases are thanks, praise or agreement.
+var praising = grammar(`
 	^ (thanks | thank you | thx | thanks a lot | many thanks | cheers | kudos) #who? (again | so much)? for | ^ i? really? (appreciate | love | like) (the | this | how | it | that | your)
-	^ (i | we)? (have | had)? (just | also | manually)? (checked | tested | ran | run (it | this | the) | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | (went | gone | looked | walked | stepped | been) (through | over) | (took | had) (a | another) (close | second | fresh | good)? look)
-	#fine | #mended | makes sense | (that | this) (explains | answers | settles | clears) | as (expected | described | advertised | intended | discussed | agreed | requested)
-	(is | are | was | were | been | looks | look | reads | feels) ` + very + ` (much | a lot | far)? (` + good + ` | nice | neat | clear | clearer | cleaner | simpler | better | tidy | thorough | sound | readable | elegant | sensible | reasonable | straightforward | helpful | green | covered | fixed | resolved | addressed | handled | in place | well _ | well-tested | well-structured | easy to (follow | read) | easier to (follow | read) | spot on)
-	^ (a | what a)? ` + very + ` (much)? (nice | great | good | clean | cleaner | neat | tidy | solid | lovely | excellent | beautiful | elegant | clear | clearer | simple | simpler | better | straightforward | thorough | nicely | small and _ | easy to (follow | read)) (_ | _ _ | (work | job | catch | call) (on | with) _ _? _? _?)? $
-	(tests | test | suite | ci | build | checks | everything | all | it | they) (all | still | now)? (pass | passes | passed | passing | green | work | works | worked | builds | runs) | ^ (works | worked | passes | fixed | resolved | done | addressed | confirmed | agreed | understood | got it | fair enough | ah | oh | i see $)
-	is there now | now (covers | handles | passes | works | matches | reads well) | (test | tests) (cover | covers) | (does | did) (the (job | trick) | what it says) | exactly what (i | we) | (reads | works) (well | nicely) | (big | nice | clear | real | great) improvement
-	(numbers | results | output | outputs) (match | matches | add up | line up) | (this | that) will (help | save | make _ _? easier)
+	makes? sense | (that | this) (explains | answers | settles | clears) | reads (well | nicely | better) | (a pleasure | a joy | easy | easier) to (follow | read | review)
+	(is | are | was | were | looks | look | reads | feels) (a | an)? ` + very + ` (much | a lot | far)? (` + good + ` | nice | neat | clear | clearer | cleaner | simpler | better | nicer | tidy | thorough | sound | readable | elegant | sensible | reasonable | straightforward | helpful | welcome | well _ | well-tested | well-structured | spot on)
+	^ (a | what a)? ` + very + ` (nice | great | good | clean | cleaner | neat | tidy | solid | lovely | excellent | beautiful | elegant | clear | clearer | simple | simpler | small | better | straightforward | thorough | nicely | well) (_ | _ _ | (work | job | catch | call) (on | with) _ _? _? _? _?)? $
+	(big | nice | clear | real | great | huge | an) improvement | (this | that) will (help | save | make _ _? easier)
+	^ (done | agreed | understood | got it | found it | fair enough | fair point | ah | oh | i see | i agree | happy with (the | that) _ _?) $
 `)
 
 // optional phrases mark a remark as one that the author may pass over.
 var optional = grammar(`
-	nit | nits | nitpick | nitpicks | nitpicking | nitpicky | nit-pick | micro-nit | optional $ | ^ optional (suggestion | idea | thought | but) | optionally | (totally | entirely | purely | completely) optional
+	nit | nits | nitpick | nitpicks | nitpicking | nitpicky | nit-pick | micro-nit | optional $ | (one | an | ^) optional (suggestion | suggestions | idea | thought | thing | note | nit | but) | (is | are) optional $ | ^ (typo | spelling | grammar | wording) $ | optionally | (totally | entirely | purely | completely) optional
 	non-blocking | nonblocking | non blocking | non-blocker | (not | nothing | none of (this | these | them) (is | are)?) (a | really a)? (blocker | blockers | blocking) | (would | will | does | should | need) not (block | hold) ((on | up)? (this | it | that | the merge) up?)?
 	feel free to (ignore | skip | disregard | leave) | (take it or leave it) | up to you | your call | no (big deal | biggie | strong (opinion | feelings | preference)) | not (a big deal | important | required | essential | urgent | necessary) $
 	^ (very | super | one | a | just a | just one)? (minor | tiny | small | trivial | cosmetic | style) (thing | things | point | note | suggestion | suggestions | remark | comment | comments | thought | style (thing | point))? $
 	(purely | just | only) (cosmetic | style | stylistic) | (personal | just a | matter of) (preference | taste) | (fine | ok | okay) (either way | to leave) | either way is fine | can (be ignored | wait)
 	(in | for | as) a (follow-up | followup | follow up | later (pr | change) | future (pr | change)) | (not for | no need to _ _? in) this (pr | change) | no need to (change | fix | address) | some day | someday | if you (like | want | feel like it) $
 `)
+
+var (
+	// nitTalk speaks of nits without making one.
+	nitTalk = grammar(`#minor | just | only | a | an | one | two | three | #n | few | couple | of | some | small | tiny | minor | left | i | have | with | inline | below | comments | comment | suggestions
+		are | is | all | these | they | this | it | that | though | but | and | so | really | from me | the | totally | both | issues | them | things`)
+	// counting phrases announce nits that are to be found elsewhere, so they excuse nothing before them.
+	counting = grammar(`nit | nits | nitpicks | inline | below | few | couple | some | one | two`)
+	// insisting phrases make an approval wait for a nit, or set something else beside it.
+	insisting = grammar(`(` + provided + ` | modulo | except | apart from | aside from | other than | besides) _? _? _? _? _? #minor | #minor _? _? _? first $
+		please (fix | address) _? _? #minor | (more than | beyond) _? #minor | (real | actual) (question | issue | problem | concern | bug)`)
+)
 
 // promising phrases say that a review is yet to come, and working ones that it has begun.
 var (

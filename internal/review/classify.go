@@ -11,7 +11,7 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		return readProse(d, d.lines, false)
+		return readProse(d, d.lines, setting{inline: surface == OnInline})
 	}
 	lines := p.wording.withoutIgnored(d.lines)
 	if surface == OnInline {
@@ -27,7 +27,8 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 
 // readUnknown reads a response that has none of the preset's wording.
 func (p *Preset) readUnknown(d *document, lines []line) Reading {
-	reading := readProse(d, lines, p.freeProse && !p.AnswersAsActor)
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return p.wording[meansNoise].hold([]line{l}) })
+	reading := readProse(d, lines, setting{describing: p.freeProse && !p.AnswersAsActor})
 	if reading.Label == Approval && !p.freeProse {
 		return Reading{Label: Ambiguous, Why: "approving words, but not this reviewer's verdict"}
 	}
@@ -44,7 +45,7 @@ func (p *Preset) readInline(d *document, lines []line) Reading {
 	if p.wording[meansAside].hold(lines) {
 		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}
 	}
-	reading := readProse(d, lines, false)
+	reading := readProse(d, lines, setting{inline: true})
 	if p.onlyFindings && reading.Label != Nit && anyLine(lines, (*line).visible) {
 		return d.asFinding(Blocker, "this reviewer's inline comments are findings")
 	}

@@ -5,87 +5,112 @@ import (
 	"strings"
 )
 
+// force is what a clause or a sentence does. They are in rising order of weight, and a sentence has that of its weightiest clause.
+type force int
+
+const (
+	courteous force = iota // Thanks or a greeting.
+	backs                  // A check that was made, or a point that is settled.
+	pleased                // Praise or agreement, perhaps about a part or about the talk.
+	assents                // It approves, unless it could be about something else.
+	approves
+	describes // It is not understood, but nothing in it is worrying.
+	remarks   // It is marked as optional.
+	doubts
+	demands
+)
+
+// setting is what is known of a text before it is read.
+type setting struct {
+	// describing is set for a bot that sums up the change: a clause is harmless if nothing in it is worrying.
+	describing bool
+	// inline is set for a comment on a line, where "this" is definite.
+	inline bool
+	// anchored is set if any sentence names something definite, to which "it" can refer.
+	anchored bool
+}
+
 // judgement is what one sentence does, taken alone.
 type judgement struct {
 	force force
-	// approves is set if one of its clauses does, whatever the others do.
-	approves bool
+	// does holds the forces of its clauses that are known to be harmless.
+	does [describes]bool
 	// bare is set for an optional mark with no remark of its own, such as "Not a blocker."
 	bare bool
-	// These say what kinds of words it has.
-	grave, faults, turns, names bool
+	// These say what kinds of words its other clauses have.
+	grave, faults, turns bool
+	// states is set if it states something about the code.
+	states bool
 }
 
-func judge(s *sentence, describing bool) judgement {
+func (in setting) judge(s *sentence) judgement {
 	var j judgement
-	var open [][]string // The clauses that are not known to be harmless.
+	open := sentence{asks: s.asks} // The clauses that are not known to be harmless.
 	marked, last := false, describes
 	for _, clause := range s.clauses {
-		if f, whole := formula(clause); whole && !s.asks && !marked {
-			j.force, j.approves, last = max(j.force, f), j.approves || f == approves, describes
-			continue
+		parts := [][]string{clause}
+		if _, whole := formula(clause); !whole {
+			parts = atConjunctions(clause)
 		}
-		for _, words := range atConjunctions(clause) {
+		for _, words := range parts {
 			f, whole := formula(words)
-			if words = plainly(words); !whole {
-				f = harmless(words, last == pleased)
+			if !whole {
+				words = plainly(words)
+				f = harmless(words, last)
 			}
 			if slices.Contains(words, wordMinor) {
-				// What stands before a mark that opens a remark is not part of that remark.
-				j.turns = j.turns || (!marked && len(open) > 0 && len(words) == 1 && len(open) < len(s.clauses)-1 && isLabel(clause))
 				marked, f = true, describes
 			}
-			if last = f; f >= describes || s.asks || (marked && f < assents) {
-				open = append(open, words)
+			// Approving words inside a remark belong to the remark.
+			if last = f; f == describes || s.asks || (marked && !onlyNitTalk(open.clauses)) {
+				open.clauses = append(open.clauses, words)
 			} else {
-				j.force, j.approves = max(j.force, f), j.approves || f == approves
+				j.force, j.does[f] = max(j.force, f), true
 			}
 		}
 	}
-	if len(open) > 0 {
-		j.weighOpen(&sentence{clauses: open, asks: s.asks}, marked, describing)
+	if len(open.clauses) > 0 {
+		j.grave, j.faults, j.turns = open.has(grave()), open.has(failing()), turning().opens(open.clauses[0])
+		j.bare = marked && onlyNitTalk(open.clauses)
+		j.force = in.weighOpen(&open, &j, marked)
 	}
 	return j
 }
 
-func isLabel(clause []string) bool { return strings.HasPrefix(clause[0], "nit") }
-
-// weighOpen judges the clauses of a sentence that are not known to be harmless.
-func (j *judgement) weighOpen(s *sentence, marked, describing bool) {
-	mixed := j.turns
-	j.grave, j.faults, j.turns = s.has(grave()), s.has(failing()), turning().opens(s.clauses[0])
-	j.names = slices.ContainsFunc(s.clauses, func(c []string) bool { return slices.Contains(c, wordCode) })
-	concrete := s.has(definite())
-	self := aboutSelf().opens(s.clauses[0])
-	asks := slices.ContainsFunc(s.clauses, func(c []string) bool {
-		return (requesting().in(c) || ordering().opens(c)) && !vague().in(c)
-	})
-	switch {
-	case marked && !j.grave && !mixed && !s.has(conditionalNit()):
-		j.force = remarks
-		j.bare = !concrete && !asks && !j.faults && !slices.ContainsFunc(s.clauses, func(c []string) bool { return !covered(c, nitTalk()) })
-	case marked && !j.grave && !mixed && !concrete:
-		j.force = doubts
-	case asks, concrete && (j.faults || (!self && s.has(wanting()))):
-		j.force = demands
-	case j.names && !self && !s.asks && !describing && !s.has(reported()):
-		j.force = demands
-	case s.asks || j.grave || j.faults || s.has(hedging()) || s.has(approving()):
-		j.force = doubts
-	default:
-		j.force = describes
-	}
+func onlyNitTalk(clauses [][]string) bool {
+	return !slices.ContainsFunc(clauses, func(c []string) bool { return !covered(c, nitTalk()) })
 }
 
-var (
-	// conditionalNit makes an approval wait for a nit, which is then not optional.
-	conditionalNit = grammar(`(` + provided + ` | modulo | except for? | apart from | aside from | other than) _? _? _? _? #minor | #minor _? _? _? first $ | please (fix | address) _? _? #minor`)
-	// nitTalk speaks of nits without making one.
-	nitTalk = grammar(`#minor | just | only | a | one | two | three | #n | few | couple | of | some | small | tiny | minor | left | i | have | with | inline | below | comments | comment | suggestions
-		are | is | all | these | they | this | it | that | though | but | and | so | really | from me | the | totally | both`)
-	// reported mentions code without saying anything of it.
-	reported = grammar(`said | says | told | prints | printed | shows | wrote | cc | fyi | see | context | for reference | ^ #code $ | (looks | look) ` + good)
-)
+// weighOpen judges the clauses of a sentence that are not known to be harmless.
+func (in setting) weighOpen(s *sentence, j *judgement, marked bool) force {
+	concrete := s.isConcrete()
+	faulty := j.faults || s.has(blemishing())
+	self := aboutSelf().opens(s.clauses[0])
+	asks := slices.ContainsFunc(s.clauses, func(c []string) bool {
+		return (requesting().in(c) || ordering().opens(c)) && !idle().in(c) && (in.inline || in.anchored || !vague().in(c))
+	})
+	// What it states about the code, as opposed to a question, a feeling or a report of the author's own reading.
+	var stated sentence
+	for _, c := range s.clauses {
+		if !s.asks && !aboutSelf().opens(c) && !musing().in(c) && !approving().in(c) && !waiting().in(c) {
+			stated.clauses = append(stated.clauses, c)
+		}
+	}
+	j.states = stated.isConcrete() && !self && slices.ContainsFunc(stated.clauses, func(c []string) bool { return len(c) > 3 })
+	switch {
+	case marked && !j.grave && !s.has(insisting()):
+		return remarks
+	case asks, faulty && concrete, concrete && !self && s.has(wanting()):
+		return demands
+	case (in.inline || in.anchored) && (stated.has(failing()) || stated.has(blemishing())):
+		return demands
+	case j.states && (j.turns || j.grave || stated.has(symptoms())):
+		return demands
+	case s.asks || marked || j.grave || j.turns || faulty || s.has(hedging()) || s.has(approving()):
+		return doubts
+	}
+	return describes
+}
 
 // formula reports whether a clause consists of set phrases alone, and what they do.
 func formula(words []string) (f force, whole bool) {
@@ -105,7 +130,7 @@ func formula(words []string) (f force, whole bool) {
 		}
 		at, f = end, max(f, does)
 	}
-	return f, true
+	return f, !hearsay().in(words)
 }
 
 func covered(words []string, by *phrases) bool {
@@ -117,7 +142,7 @@ func covered(words []string, by *phrases) bool {
 	return true
 }
 
-// atConjunctions cuts a clause after "and" or "so", and before "but" or "with".
+// atConjunctions cuts a clause at "and" and "so", and before "but", "now that" or a "with" that brings in a nit.
 func atConjunctions(clause []string) [][]string {
 	var parts [][]string
 	from := 0
@@ -126,6 +151,8 @@ func atConjunctions(clause []string) [][]string {
 		case i == from || i == len(clause)-1:
 		case word == "and" || (word == "so" && !slices.Contains([]string{"far", "much", "long"}, clause[i+1])):
 			parts, from = append(parts, clause[from:i]), i+1
+		case word == "now" && clause[i+1] == "that" && i+2 < len(clause):
+			parts, from = append(parts, clause[from:i]), i
 		case word == "but" || (word == "with" && optional().in(clause[i:min(i+6, len(clause))])):
 			parts, from = append(parts, clause[from:i]), i
 		}
@@ -138,16 +165,32 @@ func plainly(words []string) []string {
 	return optional().replace(reassuring().replace(mending().replace(words, wordMended), wordFine), wordMinor)
 }
 
-var finiteVerb = grammar(`is | are | was | were | has | have | does | do | can | gets | goes | returns | got`)
+// maxHarmless is how many words a clause may have for one phrase in it to vouch for the rest.
+const maxHarmless = 16
 
-// harmless tells a clause that is known to be well meant from any other. One that continues
+// harmless tells a clause that is known to be well meant from any other. One that follows
 // a well-meant clause may also be a few bare words, as in "checked the parser and the tests".
-func harmless(words []string, continues bool) force {
-	listed := continues && len(words) <= 5 && !finiteVerb().in(words) &&
-		(len(words) == 1 || strings.HasSuffix(words[0], "ing") || slices.Contains([]string{"the", "its", "both", "on", "in", "against", "for", wordCode}, words[0]))
-	if (!listed && !content().in(words)) || hedging().in(words) || failing().in(words) || requesting().in(words) || grave().in(words) ||
-		(ordering().opens(words) && !vague().in(words)) {
+func harmless(words []string, before force) force {
+	f := describes
+	switch {
+	case backing().in(words):
+		f = backs
+	case praising().in(words):
+		f = pleased
+	case (before == backs || before == pleased) && len(words) <= 5 && !finiteVerb().in(words) &&
+		(listing().opens(words) || strings.HasSuffix(words[0], "ing")):
+		f = before
+	}
+	if f == describes || len(words) > maxHarmless || hedging().in(words) || failing().in(words) || blemishing().in(words) || grave().in(words) ||
+		((requesting().in(words) || ordering().opens(words)) && !idle().in(words)) {
 		return describes
 	}
-	return pleased
+	return f
 }
+
+var (
+	naming     = grammar(wordCode)
+	finiteVerb = grammar(`is | are | was | were | has | have | does | do | can | gets | goes | returns | got`)
+	listing    = grammar(`(the | its | both | on | in | against | for | including | especially | #code) | (locally | tests | docs | fixtures | staging | tidy | simple | clear | focused | readable | linux | windows | macos | mac | ios | android | chrome | firefox | safari | mobile | desktop) $`)
+	hearsay    = grammar(`#who (approved | signed | is)`)
+)

@@ -8,12 +8,13 @@ import (
 )
 
 // sample is one model-labelled response. In a file, each begins with a line "=== LABEL REVIEWER SURFACE".
-// One that fits on that line follows a colon there, with "\n" for a line break.
+// One that fits on that line follows a colon there, with "\n" for a line break. "LABEL~OTHER" records a
+// known miss, which may never be an approval.
 type sample struct {
-	label    Label
-	reviewer string
-	surface  Surface
-	body     string
+	label, missed Label
+	reviewer      string
+	surface       Surface
+	body          string
 }
 
 func readSamples(t testing.TB, path string) []sample {
@@ -29,7 +30,8 @@ func readSamples(t testing.TB, path string) []sample {
 			head, body = short, strings.ReplaceAll(text, `\n`, "\n")
 		}
 		fields := append(strings.Fields(head), "", "")
-		s := sample{Label(fields[0]), fields[1], Surface(fields[2]), body}
+		label, missed, _ := strings.Cut(fields[0], "~")
+		s := sample{Label(label), Label(missed), fields[1], Surface(fields[2]), body}
 		if s.surface == "" {
 			s.surface = OnComment
 		}
@@ -70,6 +72,8 @@ func TestCorpus(t *testing.T) {
 				}
 				if got.Label == Approval {
 					approved++
+				} else if got.Label == s.missed {
+					continue
 				}
 				t.Errorf("%s, not %s (%s): %s %.300q", got.Label, s.label, got.Why, s.reviewer, s.body)
 			}

@@ -9,18 +9,19 @@ const (
 		await | lock | document | test | cover | include | import | export | pin | bump | rebase | squash | switch | swap | convert | inline | simplify | refactor
 		rewrite | reword | rework | put | keep | store | cache | limit | cap | reject | assert | initialize | initialise | declare | define | sort | mention | spell
 		quote | encode | hash | redact | rotate | retry | propagate | compare | copy | clear | reset | free | cancel | stop | skip | ignore | ensure | prefer | write
-		pull | take out | get rid | clean up | tidy | correct | adjust | increase | reduce | lower | mark | gate | hide | disable | enable | implement | provide
-		require | allow | deduplicate | dedupe | reuse | parameterize | parameterise | batch | paginate | regenerate | undo | divide | multiply | trim | strip | defer | bound | clamp | commit | swallow | hardcode | hard-code)`
+		pull (it | this | that)? out | take out | get rid | clean up | tidy | correct | adjust | increase | reduce | lower | mark | gate | hide | disable | enable | implement | provide
+		require | allow | deduplicate | dedupe | reuse | parameterize | parameterise | batch | paginate | regenerate | undo | divide | multiply | trim | strip | defer | bound | clamp | commit | hoist | factor | bring | turn | allocate | free up | rethrow | surface | backfill | swallow | hardcode | hard-code)`
 	changed = `(added | removed | deleted | dropped | renamed | moved | used | replaced | fixed | returned | handled | checked | validated | guarded | wrapped | extracted | split
 		reverted | restored | updated | changed | closed | released | caught | logged | escaped | sanitized | awaited | documented | tested | covered | pinned | bumped
 		rebased | corrected | rewritten | rejected | hashed | redacted | rotated | regenerated | addressed | resolved | gone)`
-	changing = `(adding | removing | dropping | renaming | moving | using | replacing | fixing | returning | handling | checking | wrapping | extracting | splitting | reverting | updating | changing | making | closing | caching)`
+	changing = `(adding | removing | dropping | renaming | moving | using | replacing | fixing | returning | handling | checking | wrapping | extracting | splitting | reverting | updating | changing | making | closing | caching
+		bumping | rebasing | deleting | validating | documenting | testing | pinning | logging | switching | restoring | guarding | passing | setting | addressing)`
 	gently   = `(please | just | also | maybe | perhaps | probably | really | instead | still | then | first | now | but | and | so | not | never | at least)?`
-	provided = `(once | if | after | when | provided | providing | assuming | as long as | so long as | until | unless | subject to | pending | on condition)`
+	provided = `(once | if | after | when | provided | providing | assuming | as long as | as soon as | so long as | until | unless | subject to | pending | on condition)`
 )
 
 // ordering phrases are imperatives. In a list of what a change does, they ask for nothing.
-var ordering = grammar(`^ ` + gently + ` (do not)? ` + change + ` _`)
+var ordering = grammar(`^ ` + gently + ` (do not)? ` + change + ` _ | ^ please ` + change)
 
 // requesting phrases ask for a change outright.
 var requesting = grammar(`
@@ -34,20 +35,38 @@ var requesting = grammar(`
 // wanting phrases ask for a change where the sentence also names something definite.
 var wanting = grammar(`
 	should | must | ought | need | needs | needed | requires | (has | have) to | instead | rather than | consider | would (like | prefer | want | expect) | could (be | use) | i want
-	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) ` + changed + ` | modulo | except | apart from | aside from | other than
+	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) ` + changed + ` | pending (a | an | the) | modulo | except | apart from | aside from | other than
 `)
 
 // failing phrases say that something is at fault.
 var failing = grammar(`
 	bug | bugs | buggy | wrong | wrongly | incorrect | incorrectly | broken | breaks | break | broke | breaking | crash | crashes | crashed | crashing | panic | panics | panicked
 	fail | fails | failed | failing | leak | leaks | leaked | leaking | race | races | racy | deadlock | deadlocks | hang | hangs | hung | overflow | overflows | underflows | throws | threw | raises
-	missing | misses | lacks | forgot | forgets | forgotten | ignores | ignored | ignoring | swallows | swallowed | drops | loses | lost | deletes | wipes | overwrites | corrupts | corrupted | truncates | skips
+	stack trace | traceback | (divide | divides | division) by zero | npe | misses | lacks | forgot | forgets | forgotten | ignores | ignored | ignoring | swallows | swallowed | drops | loses | lost | deletes | wipes | overwrites | corrupts | corrupted | truncates | skips
 	unsafe | insecure | vulnerable | vulnerability | injection | xss | exposes | exposed | bypass | bypasses | plaintext | plain text | hardcoded | hard-coded | off-by-one | off by one | regression | regressed
-	unused | unhandled | unchecked | unreachable | unbounded | undefined | untested | uninitialized | unescaped | inverted | reversed | backwards | swapped | duplicated | outdated | stale | deprecated | flaky | typo | typos | misspelled
-	twice | forever | infinite | quadratic | slower | times out | blows up | segfault | segfaults | garbage | is red | out of (bounds | range | date | memory) | too (slow | large | big | long | short | small | high | low | many | late | early)
+	unhandled | unchecked | unreachable | unbounded | undefined | untested | uninitialized | unescaped | inverted | reversed | backwards | swapped | flaky
+	twice | forever | infinite | quadratic | slower | times out | blows up | segfault | segfaults | garbage | is red | out of (bounds | range | date | memory) | too (slow | high | low | late | early) | missing _? (check | test | tests | await | lock | validation | index | guard | handling)
 	(does | do | will | did) not (work | compile | build | handle | close | check | match | exist | cover | return | release | pass | run | validate | account) | no longer (works | compiles | builds | passes)
-	never (_)? (closed | released | called | used | checked | awaited | set | freed | returns | runs | fires | ends | closes | read | reset | cleared) | (is | are) not (thread-safe | idempotent | atomic | safe | ` + changed + `) | no (test | tests | timeout | validation | check | index)
+	never (_)? (closed | released | called | used | checked | awaited | set | freed | returns | runs | fires | ends | closes | read | reset | cleared) | (is | are) not (thread-safe | idempotent | atomic | safe | ` + changed + `) | no _? (test | tests | timeout | validation | check | index | limit)
 `)
+
+// blemishing phrases name faults that are often only cosmetic.
+var blemishing = grammar(`missing | unused | duplicated | outdated | stale | deprecated | typo | typos | misspelled | redundant | leftover | too (large | big | long | short | small | many)`)
+
+// symptoms are the words of a statement that something does not behave as it should.
+var symptoms = grammar(`
+	never | always | still | instead of | no longer | on every | on each | every (second | time | iteration | request) | (does | do | will | can) not | is not (being)? _ | nothing _ | returns (#n | null | nil | none | an error)
+	(but | while | whereas) the | here $ | (can | could | may | might) be (null | nil | none | empty | zero | negative) | gets? (a | an) (error | exception | #n)
+`)
+
+// musing phrases show a feeling, a report or a piece of news rather than a statement about the code.
+var musing = grammar(`
+	sure | unsure | convinced | feel | feels | feeling | understand | follow | like | love | approach | idea | interesting | reminds | wonder | wondering | curious | opinion | thoughts | hmm | odd | weird | strange
+	said | says | told | prints | printed | wrote | cc | fyi | see | i (got | could | had | was) | context | for reference | by the way | btw | ^ #code $ | (looks | look | looked) ` + good + ` | reviewed | approved | approval | looked at | got to | yet | running $ | waiting | later | tomorrow
+`)
+
+// waiting phrases set a condition that time will meet, not the author.
+var waiting = grammar(`(` + provided + ` | wait for | waiting (for | on)) the? (ci | build | tests | checks | pipeline | freeze | release | #who | #link)`)
 
 // grave phrases are too weighty for a nit, whatever it calls itself.
 var grave = grammar(`
@@ -55,7 +74,7 @@ var grave = grammar(`
 	(do | can | should) not (merge | ship | land | approve) | (has | have | needs | need) to be (fixed | addressed | changed) | changes requested | (request | requesting) changes
 	crash | crashes | panic | panics | leak | leaks | deadlock | deadlocks | race | injection | xss | vulnerable | vulnerability | data loss | corrupts | bypass | bypasses | security | password | passwords | secret | secrets
 	(will | this | it) (break | breaks | fail | fails) | real (bug | problem | issue) | (bigger | more serious | main) (problem | issue | concern) | more (importantly | seriously)
-	not (a | just a | only a | merely a | really)? #minor
+	causes | not (a | just a | only a | merely a | really)? #minor
 `)
 
 // hedging phrases deny, limit, postpone or doubt, or report what someone else thinks.
@@ -64,9 +83,9 @@ var hedging = grammar(`
 	` + provided + ` | before | while | modulo | apart | aside | besides | other than | only | mostly | almost | nearly | partly | partially | half | part | parts | portion | so far | the rest | remaining | some of
 	maybe | perhaps | probably | might | may | could | would | should | must | need | needs | will | seems | seem | guess | suppose | hope | hopefully | wonder | unsure | unclear | doubt | supposedly | apparently | allegedly
 	glance | skim | skimmed | briefly | quickly | on paper | in theory | in principle | at first | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
-	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch | pull request) | description | title | commit message
+	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message
 	concern | concerns | concerned | worried | worry | worries | issue | issues | problem | problems | risk | risky | odd | weird | strange | confusing | bad | worse | ugly | mess | error | errors | disagree | objection | luck | try | start | idea | direction | progress
-	retract | withdraw | revoke | take (it | that) back | scratch that | kidding | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴
+	ran into | by (accident | luck | chance) | old (code | one) | retract | withdraw | revoke | take (it | that) back | scratch that | kidding | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴
 `)
 
 // turning phrases begin a new thought, or go back on what came before.
@@ -78,23 +97,34 @@ var reserving = grammar(`
 	(once | after | until) (the | this | that | these | you | #code) _? _? _? (is | are) (fixed | addressed | resolved) | before (merge | merging) | (should | must | needs to) be (fixed | addressed)
 `)
 
-// definite phrases name something in the code that a fixer could find.
-var definite = grammar(`
-	#code | (line | lines) #n | test | tests | function | method | variable | field | column | table | index | query | migration | loop | lock | mutex | file | files | handle | socket | connection | transaction
-	error | exception | timeout | null | nil | pointer | list | array | map | string | input | argument | parameter | flag | constant | import | imports | dependency | endpoint | request | response | header
-	token | password | secret | key | log | logs | logging | cache | buffer | thread | goroutine | changelog | readme | docs | documentation | docstring | comment | type | class | check | guard | validation | schema
-	config | default | bound | condition | branch | case | retry | retries | sql | url | path | name | memory | counter | handler | parser | script | version | typo | lockfile | button | page | build | date | value | user | users
+// things are what a fixer could find in the code. Their plurals count too.
+var things = grammar(`
+	#code | test | function | method | variable | field | column | table | index | query | migration | loop | lock | mutex | file | handle | socket | connection | transaction
+	error | exception | timeout | null | nil | pointer | list | array | map | string | input | argument | parameter | flag | constant | import | dependency | endpoint | request | response | header
+	token | password | secret | key | log | logging | cache | buffer | thread | goroutine | changelog | readme | doc | documentation | docstring | comment | type | class | check | guard | validation | schema
+	config | default | bound | condition | case | retry | retries | sql | url | path | name | memory | counter | handler | parser | script | version | typo | lockfile | button | page | build | date | value | user
+	job | worker | queue | server | client | api | route | module | package | helper | constructor | callback | hook | regex | cursor | session | cookie | row | record | payload | body | output | message
+	option | setting | env | credential | permission | auth | login | upload | export | offset | count | size | length | timestamp | timezone | encoding | json | yaml | workflow | dockerfile | image | link
+	assertion | fixture | mock | todo | print | object | struct | interface | enum | caller | line | branch | entry | entries | queries | database | directory | folder | limit | process | event | listener | form | dialog
 `)
 
-// vague phrases have the form of a request and no object that could be acted on.
-var vague = grammar(`
-	` + change + ` (it | this | that | these | things | everything | something | stuff) (up | first | please | better | nicer | somehow)? $
-	make (it | this) (better | nicer | cleaner) | make (sense | of it) | (check | pull) (with | back | in) | keep (up | going | me | it up | in mind) | (ignore | skip) (my | me | that | the above) | (call | ping) me
-	use your | write (back | to) | (test | check | update | change | release | import | export | log | fix | cache | lock | commit | copy) (is | was | looks | look | seems | coverage | passes | plan | results | for the _ (is | looks))
+// vague phrases have the form of a request, and an object that means nothing by itself.
+var vague = grammar(change + ` (it | this | that | these | things | everything | something | stuff)? (up | first | please | better | nicer | cleaner | somehow)? $`)
+
+// idle phrases have the form of a request and ask nothing of the code.
+var idle = grammar(`
+	make (sense | of it | time) | check (with | back | in) | keep (up | going | me | it up | in mind) | (ignore | skip) (my | me | that $ | the above) | (call | ping) me | use your | write (back | to) | drop (me | by)
+	^ _ (is | was | looks | look | seems | coverage | passes | plan | results | works | makes | reads) | ^ _ for the _ (is | looks) | ^ (clean | tidy | clear | correct) (and | now | enough) | stop by | take out $
 `)
+
+// A sentence that is a denial, such as "nothing needs a push before merging", reserves nothing unless it makes an exception.
+var (
+	denying   = grammar(`nothing | no | none`)
+	excepting = grammar(`except | but | apart | aside | other than | beyond`)
+)
 
 // aboutSelf phrases open a sentence about its author's own reading, which asks nothing of the code.
-var aboutSelf = grammar(`^ (but | and | so)? (i | we) (am | have | had | did | do | will | was | only | still | can | need | just | looked | read | skimmed) | ^ (have | did | will | not | still | only | looking | reviewing)`)
+var aboutSelf = grammar(`^ (but | and | so)? (i | we) (am | have | had | did | do | will | was | only | still | can | need | just | looked | read | skimmed) | ^ (have | did | will | not (sure | read | tested | reviewed) | still | only | looking | reviewing | no idea)`)
 
 // Notices of a reviewer that has no preset. They must open the response.
 var (

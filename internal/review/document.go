@@ -5,6 +5,7 @@ import (
 	"html"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	extast "github.com/yuin/goldmark/extension/ast"
@@ -46,11 +47,16 @@ type line struct {
 	// item is set if it opens a list item, and wraps if it goes on with the paragraph of the line before.
 	item, wraps bool
 	// bold is set if it opens with strong emphasis.
-	bold                    bool
+	bold bool
+	// alert is set in one of GitHub's alerts, which are written as quotes.
+	alert                   bool
 	quoted, struck, tangled bool
 }
 
 func (l *line) visible() bool { return l.kind != hiddenLine && l.kind != codeLine }
+
+// borrowed reports whether its words are someone else's.
+func (l *line) borrowed() bool { return l.quoted && !l.alert }
 
 // flattener turns a tree into a document. HTML tags open and close across the tree's nodes, so their depths are counted here.
 type flattener struct {
@@ -61,6 +67,7 @@ type flattener struct {
 	// at is the place in the source that has been reached, and lineStart the start of its line.
 	at, lineStart int
 
+	inAlert                             bool
 	quotes, lists, knots                int
 	folds, quoteTags, strikeTags, fixed int
 }
@@ -94,6 +101,7 @@ func (f *flattener) visit(node ast.Node, entering bool) (ast.WalkStatus, error) 
 	switch n := node.(type) {
 	case *ast.Blockquote:
 		f.quotes += step
+		f.inAlert = f.inAlert && f.quotes > 0
 	case *ast.List:
 		f.lists += step
 	case *ast.ListItem:
@@ -219,13 +227,22 @@ func (f *flattener) add(l line) {
 	l.lower, l.from = fold(l.text), f.lineStart
 	l.folds, l.lists = f.folds, f.lists
 	l.quoted, l.tangled = f.quotes+f.quoteTags > 0, f.knots > 0
+	f.inAlert = f.inAlert || (f.quotes == 1 && strings.HasPrefix(l.lower, "[!"))
+	l.alert = f.inAlert && f.quotes == 1
 	f.doc.lines = append(f.doc.lines, l)
 }
 
-// squeeze turns each run of blanks into one space.
-func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+// squeeze turns each run of blanks into one space, and drops the characters that take no room.
+func squeeze(s string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if r == '\ufe0f' || (r >= '\u00ad' && unicode.Is(unicode.Cf, r)) {
+			return -1
+		}
+		return r
+	}, s)), " ")
+}
 
-// fold gives text in lower case, with plain quotation marks and without characters that take no room.
+// fold gives text in lower case and with plain quotation marks.
 func fold(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch r {
@@ -233,11 +250,9 @@ func fold(s string) string {
 			return '\''
 		case '“', '”', '„', '«', '»', '「', '」':
 			return '"'
-		case '\ufe0f', '\u200b', '\u200c', '\u200d', '\u2060', '\ufeff', '\u00ad':
-			return -1
 		}
-		return r
-	}, strings.ToLower(s))
+		return unicode.ToLower(r)
+	}, s)
 }
 
 // withoutCode empties the code spans of a line.

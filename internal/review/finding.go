@@ -57,7 +57,7 @@ func Title(body string) string {
 		return "Untitled finding"
 	}
 	title := strings.Map(func(r rune) rune {
-		if r == '`' || unicode.IsControl(r) || unicode.Is(unicode.Cf, r) {
+		if r == '`' || unicode.IsControl(r) {
 			return -1
 		}
 		return r

@@ -110,7 +110,7 @@ type hit struct {
 	from []line
 }
 
-// match finds the first rule that holds.
+// match finds the first rule that holds. The view is for its first pattern.
 func (rs rules) match(lines []line, see view) (hit, bool) {
 	for _, r := range rs {
 		scope := lines
@@ -121,7 +121,7 @@ func (rs rules) match(lines []line, see view) (hit, bool) {
 			}
 			scope = title.from[1:sectionEnd(title.from, 0)]
 		}
-		missing := func(p *pattern) bool { _, ok := p.first(scope, see); return !ok }
+		missing := func(p *pattern) bool { _, ok := p.first(scope, everything); return !ok }
 		present := func(p *pattern) bool { _, ok := p.first(scope, everything); return ok }
 		if found, ok := r.all[0].first(scope, see); ok && !slices.ContainsFunc(r.all[1:], missing) && !slices.ContainsFunc(r.none, present) {
 			return found, true

@@ -5,20 +5,6 @@ import (
 	"strings"
 )
 
-// force is what a sentence does. They are in rising order of weight, so a sentence has that of its weightiest clause.
-type force int
-
-const (
-	courteous force = iota // Thanks or a greeting.
-	pleased                // Praise, a check that was made, or a point that is settled.
-	assents                // It approves, unless it could be about something else.
-	approves
-	describes // It is not understood, but nothing in it is worrying.
-	remarks   // It is marked as optional.
-	doubts
-	demands
-)
-
 // maxProse is how much ordinary language is read. A longer text can ask for changes but cannot approve.
 const maxProse = 12 << 10
 
@@ -27,36 +13,39 @@ type tally struct {
 	has [demands + 1]bool
 	// nits are the lines that hold an optional remark with some substance.
 	nits []int
+	// uneasy is set if approving words cannot be taken at their face value.
+	uneasy bool
+	// states is set if something is stated about the code that is neither praise nor optional.
+	states bool
 }
 
-// readProse reads ordinary language. It approves only if one clause is nothing but an approval, and every
-// other is known to be harmless. With describing set, as for a bot that sums up the change, a clause is
-// also harmless if nothing in it is worrying.
-func readProse(d *document, lines []line, describing bool) Reading {
+// readProse reads ordinary language. It approves only if one clause is nothing but an approval, and every other is known to be harmless.
+func readProse(d *document, lines []line, in setting) Reading {
 	lines, cut := firstBytes(lines, maxProse)
 	said := sentences(lines)
-	if reading, ok := readPlainNotice(said, lines); ok {
+	if reading, ok := readPlainNotice(said, lines); ok && len(d.suggestions) == 0 {
 		return reading
 	}
-	t := weigh(said, lines, describing)
+	t := in.weigh(said, lines)
+	quotes := anyLine(lines, (*line).borrowed)
+	shows := anyLine(lines, func(l *line) bool { return l.kind == codeLine && !l.quoted })
+	understood := !t.uneasy && (in.describing || !t.has[describes]) && (!shows || t.has[backs] || t.has[remarks])
 	switch {
 	case t.has[demands]:
 		return d.asFinding(Blocker, "it asks for a change")
+	case t.states && !t.has[approves] && !t.has[assents] && (!in.describing || t.has[doubts]):
+		return d.asFinding(Blocker, "it points at something in the code")
 	case len(d.suggestions) > 0 && !t.has[remarks]:
 		return d.asFinding(Blocker, "it suggests a change")
 	case cut || anyLine(lines, func(l *line) bool { return l.tangled }):
 		return Reading{Label: Ambiguous, Why: whyTangled}
 	case t.has[doubts]:
 		return Reading{Label: Ambiguous, Why: "it doubts, asks or sets a condition, and names no change"}
-	}
-	quotes := anyLine(lines, func(l *line) bool { return l.quoted })
-	understood := describing || !t.has[describes]
-	switch {
-	case understood && (t.has[approves] || (t.has[assents] && !t.has[remarks] && !quotes)):
+	case understood && (t.has[approves] || (t.has[assents] && !t.has[remarks] && !quotes && (in.describing || !t.has[pleased]))):
 		return Reading{Label: Approval, Why: "approving words without a reservation", Findings: d.nitsAt(lines, t.nits)}
 	case t.has[remarks] && (!t.has[approves] || len(t.nits) > 0):
 		return d.asFinding(Minor, "it is marked as optional")
-	case slices.Contains(t.has[pleased:], true) || quotes || anyLine(lines, func(l *line) bool { return l.struck || l.kind == codeLine }):
+	case slices.Contains(t.has[backs:], true) || quotes || shows || anyLine(lines, func(l *line) bool { return l.struck }):
 		return Reading{Label: Ambiguous, Why: "its wording is not understood"}
 	}
 	return Reading{Label: Boilerplate, Why: "it says nothing about the change"}
@@ -65,7 +54,7 @@ func readProse(d *document, lines []line, describing bool) Reading {
 // firstBytes gives the lines that hold the first n bytes of text, and whether any was left out.
 func firstBytes(lines []line, n int) (_ []line, cut bool) {
 	for i, l := range lines {
-		if !l.visible() || l.quoted {
+		if !l.visible() || l.borrowed() {
 			continue
 		}
 		if len(l.lower) > n {
@@ -91,9 +80,6 @@ func (d *document) nitsAt(lines []line, at []int) []Finding {
 
 // readPlainNotice recognises a response that only says that a review is under way, is to come, or cannot be given.
 func readPlainNotice(said []sentence, lines []line) (Reading, bool) {
-	if len(said) == 0 {
-		said = sentences(alertText(lines))
-	}
 	var clauses [][]string
 	for _, s := range said {
 		for _, clause := range s.clauses {
@@ -119,56 +105,51 @@ func readPlainNotice(said []sentence, lines []line) (Reading, bool) {
 	return Reading{}, false
 }
 
-// alertText gives the text of a response that is one of GitHub's alerts, which are written as quotes.
-func alertText(lines []line) []line {
-	if len(lines) == 0 || !strings.HasPrefix(lines[0].lower, "[!") {
-		return nil
-	}
-	text, _ := firstBytes(unquoted(lines[1:]), maxProse)
-	return text
-}
-
-func unquoted(lines []line) []line {
-	lines = slices.Clone(lines)
-	for i := range lines {
-		lines[i].quoted = false
-	}
-	return lines
-}
-
 // weigh judges each sentence. A mark such as "nit:" reaches over the rest of its paragraph, and over
-// a list that it introduces; one such as "not a blocker" also reaches back over the sentence before it.
-func weigh(said []sentence, lines []line, describing bool) tally {
+// a list that it introduces; one such as "Not a blocker." also reaches back over the sentence before it.
+func (in setting) weigh(said []sentence, lines []line) tally {
 	var t tally
+	in.anchored = slices.ContainsFunc(said, sentence.isConcrete)
 	judged := make([]judgement, len(said))
 	for i := range said {
-		judged[i] = judge(&said[i], describing)
+		judged[i] = in.judge(&said[i])
 	}
 	inParagraph, inList := false, false
 	for i, j := range judged {
 		s, l := &said[i], &lines[said[i].line]
 		if i > 0 && s.line != said[i-1].line {
-			inParagraph = inParagraph && (said[i-1].introduces && !l.item && l.kind == plainLine)
+			inParagraph = inParagraph && said[i-1].introduces && !l.item && l.kind == plainLine
 			inList = inList && l.lists > 0
 		}
-		excused := i+1 < len(said) && judged[i+1].bare && said[i+1].line == s.line && !said[i+1].introduces
+		excused := i+1 < len(said) && judged[i+1].bare && judged[i+1].force == remarks && said[i+1].line == s.line &&
+			!said[i+1].introduces && !said[i+1].has(counting())
 		switch {
 		case j.force == remarks:
 			inParagraph, inList = true, inList || s.introduces
 		case j.force < describes || j.grave:
-		case excused, inList && !j.faults, inParagraph && !j.faults && !j.turns && (j.force != demands || !j.names || judged[i-1].bare):
+		case excused, inList && !j.faults:
+			j.force = remarks
+		case inParagraph && !j.faults && !j.turns && (j.force != demands || !s.has(symptoms()) || judged[i-1].bare):
 			j.force = remarks
 		}
-		if j.force == remarks && !j.bare {
-			t.nits = append(t.nits, s.line)
-		}
-		t.has[j.force] = true
-		t.has[approves] = t.has[approves] || (j.approves && l.folds == 0)
-		if j.force == approves && l.folds > 0 {
-			t.has[doubts] = true
-		}
+		t.add(j, s, l)
 	}
+	t.uneasy = t.uneasy || anyLine(lines, func(l *line) bool { return l.lower == "[!warning]" || l.lower == "[!caution]" })
 	return t
+}
+
+func (t *tally) add(j judgement, s *sentence, l *line) {
+	t.has[j.force] = true
+	t.states = t.states || (j.states && j.force != remarks)
+	for f, does := range j.does {
+		t.has[f] = t.has[f] || does
+	}
+	if j.force == remarks && !j.bare {
+		t.nits = append(t.nits, s.line)
+	}
+	// Words that are folded away or are the text of a link may be anyone's, and a nit may understate a fault.
+	displayed := l.folds > 0 || (l.links != "" && !strings.ContainsAny(l.lower, ",.!["))
+	t.uneasy = t.uneasy || ((j.does[approves] || j.does[assents]) && displayed) || (j.force == remarks && j.faults)
 }
 
 // objection reads the lines around a bot's clean verdict for a request or a reservation.
@@ -176,10 +157,10 @@ func objection(d *document, lines []line) (Reading, bool) {
 	lines, cut := firstBytes(lines, maxProse)
 	reserved := cut
 	for _, s := range sentences(lines) {
-		if s.has(optional()) && !s.has(grave()) {
+		if (s.has(optional()) && !s.has(grave())) || (len(s.clauses) == 1 && denying().opens(s.clauses[0]) && !s.has(excepting())) {
 			continue
 		}
-		if s.has(requesting()) || (s.has(reserving()) && s.has(failing())) {
+		if s.has(requesting()) || (s.has(reserving()) && (s.has(failing()) || s.has(naming()))) {
 			return d.asFinding(Blocker, "a clean verdict beside a request"), true
 		}
 		reserved = reserved || s.has(reserving())

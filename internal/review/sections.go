@@ -29,7 +29,7 @@ func (w wording) withoutIgnored(lines []line) []line {
 	for i := 0; i < len(lines); i++ {
 		if (lines[i].kind != plainLine || lines[i].bold) && w[meansIgnored].hold(lines[i:i+1]) {
 			i = sectionEnd(lines, i) - 1
-		} else if !w[meansNoise].hold(lines[i : i+1]) {
+		} else {
 			kept = append(kept, lines[i])
 		}
 	}
@@ -152,10 +152,13 @@ var (
 	bareLine  = lazyRegexp("^`(\\d+)(-\\d+)?`")
 )
 
-// locate finds the place in the code that a finding names in its first line, or by a link just above it.
+// locate finds the place in the code that a finding names in its title or just below it, or by a link just above it.
 func locate(lines []line, it item) (path string, number int) {
 	first := clip(lines[it.from].text, 400)
 	m := pathLine().FindStringSubmatch(first)
+	if m == nil && it.from+1 < it.to && lines[it.from].kind == summaryLine {
+		m = pathLine().FindStringSubmatch(clip(lines[it.from+1].text, 400))
+	}
 	if m == nil && it.from > 0 {
 		m = permalink().FindStringSubmatch(clip(lines[it.from-1].text, 400))
 	}

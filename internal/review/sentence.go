@@ -30,7 +30,19 @@ type sentence struct {
 	asks, introduces bool
 }
 
-func (s *sentence) has(p *phrases) bool { return slices.ContainsFunc(s.clauses, p.in) }
+func (s sentence) has(p *phrases) bool { return slices.ContainsFunc(s.clauses, p.in) }
+
+// isConcrete reports whether it names something that a fixer could find.
+func (s sentence) isConcrete() bool {
+	for _, clause := range s.clauses {
+		for _, word := range clause {
+			if things().opens([]string{word}) || things().opens([]string{strings.TrimSuffix(word, "s")}) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // splitter cuts text into sentences.
 type splitter struct {
@@ -44,7 +56,7 @@ func sentences(lines []line) []sentence {
 	var s splitter
 	for i := range lines {
 		l := &lines[i]
-		if !l.visible() || l.quoted {
+		if !l.visible() || l.borrowed() || (l.alert && strings.HasPrefix(l.lower, "[!") && strings.HasSuffix(l.lower, "]")) {
 			continue
 		}
 		// A line that was wrapped in mid-sentence goes on in lower case.
@@ -179,7 +191,7 @@ var contractions = map[string][]string{
 	"cannot": {"can", "not"}, "can't": {"can", "not"}, "cant": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
 	"dont": {"do", "not"}, "doesnt": {"does", "not"}, "didnt": {"did", "not"}, "isnt": {"is", "not"}, "havent": {"have", "not"},
 	"let's": {"let", "us"}, "lets": {"let", "us"}, "im": {"i", "am"}, "e.g": {"example"}, "i.e": {"example"}, "n/a": {"none"},
-	"w/o": {"without"}, "and/or": {"or"}, "pls": {"please"}, "plz": {"please"},
+	"w/o": {"without"}, "and/or": {"or"}, "p.s": {"also"}, "pls": {"please"}, "plz": {"please"},
 }
 
 var endings = [][2]string{{"n't", "not"}, {"'m", "am"}, {"'re", "are"}, {"'ve", "have"}, {"'ll", "will"}, {"'d", "would"}, {"'s", "is"}}
@@ -194,7 +206,9 @@ func (s *splitter) word(text string) int {
 		}
 		return size
 	}
-	switch {
+	switch last := len(s.clause) - 1; {
+	case word == "request" && last >= 0 && s.clause[last] == "pull":
+		s.clause[last] = "pr"
 	case strings.Trim(word, "0123456789./-") == "":
 		s.add(wordNumber)
 	case strings.HasPrefix(text[size:], "()"):

@@ -7,7 +7,8 @@ claude:
   streams: true
   free-prose: true
   wording:
-    ignored-lines: '^\[x\] '
+    ignored-lines: ['^\[x\] ', '^claude finished .*task']
+    ignored-sections: '^(extended reasoning|why this was flagged)'
     quota:
       - all: ['^\W*code review skipped', '\b(spend|usage|credit|overage)']
       - '^\W*(claude ai usage limit reached|credit balance is too low)'
@@ -21,11 +22,14 @@ claude:
         none: ['^\W*claude finished', '<!-- bhrv:']
       - all: '^\W*(code |pr )?review in progress'
         none: '^\W*claude finished'
-    findings: '<!-- bughunter:open-items:v1 .* normal '
+    findings:
+      - '<!-- bughunter:open-items:v1 .* normal '
+      - all: ['\binline (findings?|comments?)', '<!-- bhrv:']
+        none: '^(nothing blocking|no new blocking issues)\.'
     item: '^(🔴|🟡|🟣)'
     clean:
       - '^no issues found\. checked for bugs and claude\.md compliance'
-      - all: ['^(nothing blocking|no new blocking issues)\.', '<!-- bhrv:']
+      - all: ['^(nothing blocking\.|no new blocking issues\.|code review found no issues\.?$)', '<!-- bhrv:']
     blocker: '^🔴'
     nit: '^(🟡|🟣)'
   check-wording:

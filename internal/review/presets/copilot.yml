@@ -5,7 +5,7 @@ copilot:
   checks: [copilot-pull-request-reviewer]
   inline-is-finding: true
   wording:
-    ignored-sections: '^\W*(resolved since last review|show a summary per file|file summaries)'
+    ignored-sections: '^\W*(resolved since last review|show a summary per file|file summaries|what changed in this pr)'
     quota: '^\W*copilot\b.{0,40}unable to review.*\b(quota|limit|budget)'
     declined: '^\W*copilot\b.{0,20}(wasn''t|was not|isn''t) able to review'
     broken: '^\W*copilot\b.{0,20}(encountered an error|unable to review)'
@@ -16,9 +16,10 @@ copilot:
       - '^open \([1-9]\d*\)'
       - '^\W*(changes recommended|not ready to approve)$'
     finding-sections: '^\W*(suppressed comments|comments suppressed due to low confidence|previously missed) \([1-9]'
-    item: '^`?[\w./-]+:\d+`?$'
+    item: '^[\w./-]+:\d+$'
     doubt: '^\W*(needs a closer look|human review recommended)$'
     clean:
       - '^\W*(approval recommended|ready to approve)$'
       - '^copilot reviewed [1-9]\d* out of \d+ changed files? in this pull request and generated no (new )?comments\.?$'
+    aside: '^pull request overview$'
     nit: '^\[nitpick\]'

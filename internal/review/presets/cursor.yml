@@ -20,6 +20,7 @@ cursor:
       - all: ['^\W*(cursor )?bugbot (has )?reviewed your changes and found no (new )?(issues|bugs)[.!]?$', '<!-- bugbot_review -->']
     aside:
       - '<!-- (cursor_summary|bugbot_autofix|cursor_agent|cursor_automation)'
+      - '^(\[)?open in (cursor|web)\b'
     blocker:
       - '^(critical|high|medium) severity$'
       - all: '<!-- bugbot_bug_id'

@@ -7,7 +7,9 @@ gemini:
   reactions: {eyes: working}
   wording:
     ignored-sections: '^\W*using gemini code assist'
-    retired: '\b(gemini|consumer|this (app|version|service))\b.*\bhas been sunset'
+    retired:
+      - all: '\bhas been sunset'
+        none: '^(code review|summary of changes)$'
     quota: '^\W*you(''ve| have) reached your daily quota limit'
     declined: '^\W*gemini is unable to generate a (review|summary)'
     broken: '^\W*gemini encountered an error'
@@ -18,7 +20,7 @@ gemini:
       - '\b(feedback|suggestions?) (was|were|is|are|has been|have been) (provided|made) (to|regarding)\b'
     clean:
       - '\bi (have no|do not have any|don''t have any) (\w+ ){0,2}(feedback|comments)( to (provide|offer|add|give))?(\.|!|$|,? (as|since|because) | (on|for|at|regarding) (this|these|the) (changes?|pull request|pr|time|code|implementation)\b)'
-      - '\b(no (\w+ )?feedback (is|was) (being )?(provided|needed|required)|there is no (\w+ )?feedback to provide)(\.|$| on\b| for th)'
+      - '\b(no (\w+ )?feedback (is|was) (being )?(provided|needed|required)|there is no (\w+ )?feedback to provide)(\.|$| on\b| for th|,? (as|since|because) )'
     doubt:
       # Further to what? Only the words before it could say.
       - all: ['\bno (other|further|additional|more) feedback', '\b(however|should|must|consider|recommend)\b']

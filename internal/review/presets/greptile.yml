@@ -10,7 +10,8 @@ greptile:
       - 'last reviewed commit: `?([0-9a-f]{7,40})\b'
     ignored-sections: '^\W*(prompt to fix|important files changed|sequence diagram|flowchart)'
     quota:
-      - '^\W*(you|your|this|`?[\w-]+`? has)\b.{0,60}\b(reached|used|hit|out of|exceeded)\b.{0,40}\b(credits?|review limit)\b'
+      - all: '\b(reached|used|hit|out of|exceeded|exhausted)\b.{0,40}\b(credits?|review limit)\b|\bcredit limit\b'
+        none: ['<!-- greptile_(summary|outside_diff)', 'confidence score', '^\[p\d\]']
     declined:
       - '^\W*your (free )?trial has (ended|expired)'
       - '^\W*(too many files changed for review|no reviewable files)'
@@ -18,14 +19,19 @@ greptile:
         none: '\b(credits?|in progress|reviewing)\b'
     findings:
       - '^\d+ files? reviewed, ([1-9]\d*) comment'
+      - all: '^findings( \([1-9]\d*\))?$'
+        none: ['^\[p[23]\]', '^none\.?$']
     finding-sections:
       - '<!-- greptile_outside_diff'
       - '^(comments outside diff|additional comments \([1-9])'
     item: '^\[p\d\]'
-    doubt: '^\W*confidence score: [0-4](\.\d)?/5'
+    doubt:
+      - 'confidence score: [0-3](\.\d)?/5'
+      - all: 'confidence score: 4(\.\d)?/5'
+        none: '^\[p[23]\]'
     clean:
-      - all: '^\W*confidence score: 5/5$'
-        none: '^findings( \(\d+\))?$'
+      - all: '^(\[[^\]]*\] ?)*confidence score: 5/5( ?\[[^\]]*\])*$'
+        none: '\bnot (yet )?(safe|ready) to merge'
       - '^[1-9]\d* files? reviewed, no comments$'
     aside: ['<!-- greptile_summary', '^greptile (summary|overview)$']
     blocker: ['^\[p[01]\]', '^(logic|syntax):']

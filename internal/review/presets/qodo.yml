@@ -8,24 +8,32 @@ qodo:
     commit:
       - '<!-- https?://\S+/commit/([0-9a-f]{7,40})\b'
       - 'updated until commit .*/commit/([0-9a-f]{7,40})\b'
-    ignored-sections: '^\W*(agent prompt|previous review results|tool usage guide|need help)'
+    ignored-sections: '^\W*(agent prompt|previous review(s| results)|tip of the day|context sources|tool usage guide|need help)'
     quota: '^\W*(qodo|you|your)\b.{0,60}\b(reached|exceeded)\b.{0,40}\b(limit|quota)\b'
     declined: ['^\W*qodo reviews are paused', '<!-- qodo:billing-blocked']
     broken: '^\W*(failed to (generate|review)|sorry, something went wrong)'
     working: ['^\W*qodo is busy working', '^preparing (review|suggestions)\W*$']
     findings:
       - '\b(bugs|rule violations|requirement gaps|ux issues|cross-repo conflicts) \([1-9]\d*\)'
+      - '`[^`]+ \([1-9]\d*\)`'
     finding-sections:
       - '^\W*(action required|remediation recommended|review recommended)\W*$'
       - '^\W*(security concerns|recommended focus areas for review|key issues to review)$'
       - all: '^\W*pr code suggestions'
         none: 'no code suggestions found'
     nit-sections: '^\W*(advisory comments|optional|informational)\W*$'
+    item: '^\d+\. '
     settled: '(✓|✗) (resolved|dismissed)'
-    doubt: '^\W*ticket compliance analysis ❌'
+    doubt:
+      - '^\W*ticket compliance analysis ❌'
+      # A finding that someone dismissed was not judged by Qodo.
+      - all: '✗ dismissed'
+        none: '^\W*great, no issues found'
     clean:
       - '^\W*great, no issues found!?$'
       - '^\W*no major issues detected$'
+      # After a round of fixes the old findings stay, struck through.
+      - all: ['^\W*code review by qodo$', '✓ resolved']
     aside:
       - '^\W*(pr summary by qodo|review summary by qodo|pr description|pr type)'
       - '^(persistent review|code review by qodo was) updated'
