@@ -24,7 +24,7 @@ func TestAPatchReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"UTF-16":                 utf16(crlf),
 		"no final newline":       strings.TrimSpace(clean),
 		"a fence":                "Here it is:\n```diff\n" + clean + "```\n",
-		"a plain unified diff":   listPatch[strings.Index(listPatch, "---"):] + "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+x\n",
+		"a plain unified diff":   strings.TrimPrefix(listPatch, "diff --git a/list.txt b/list.txt\n") + "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+x\n",
 	}, func(t *testing.T, patch string) {
 		w := newWorld(t, files{"list.txt": list})
 		w.put(resultFile, w.allFixed())

@@ -70,7 +70,7 @@ func TestABadResultIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 	for reason, text := range map[string]string{
 		"is empty":                          " \n",
-		"is not JSON: line 4":               clean[:strings.Index(clean, "[")],
+		"is not JSON: line 4":               strings.Split(clean, "[")[0],
 		"is not JSON: line 1":               "I fixed it.",
 		"after top-level value":             clean + clean,
 		"2 fenced answers":                  strings.Repeat("```\n"+clean+"```\n", 2),

@@ -69,7 +69,7 @@ func (s *Scratch) meet(ctx context.Context, head, base pr.SHA) bool {
 }
 
 func (s *Scratch) fetch(ctx context.Context, depth int, commits ...pr.SHA) error {
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--depth=" + strconv.Itoa(depth), "--", s.remote.URL}
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--depth=" + strconv.Itoa(depth), "--", s.remote.URL}
 	for _, commit := range commits {
 		if !isSHA(commit) {
 			return fmt.Errorf("fetch %q: not the full name of a commit", commit)
