@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"reviewloop/internal/actions"
+	"reviewloop/internal/handoff"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/secret"
 )
@@ -101,6 +102,7 @@ func (p *program) root() *cli.Command {
 		Version: buildVersion(),
 		Commands: slices.Concat(
 			[]*cli.Command{p.tickCommand(), p.explainCommand(), classifyCommand()},
+			p.setupCommands(), handoff.Commands(),
 		),
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {

@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
+	"reviewloop/internal/artifact"
 	"reviewloop/internal/channel/headless"
 	"reviewloop/internal/channel/oacp"
 	"reviewloop/internal/fix"
@@ -17,6 +22,7 @@ import (
 	"reviewloop/internal/report"
 	"reviewloop/internal/review"
 	"reviewloop/internal/secret"
+	"reviewloop/internal/setup"
 	"reviewloop/internal/store"
 	"reviewloop/internal/tick"
 )
@@ -128,7 +134,10 @@ func (p *program) store(c *connection, s *settings) *store.Store {
 	for name, value := range kept {
 		kept[name] = p.secrets.Redact(value)
 	}
-	return &store.Store{Comments: c.client, InArchive: s.inArtifact, Inputs: kept}
+	return &store.Store{
+		Comments: c.client, Inputs: kept, InArchive: s.inArtifact, Event: p.getenv("GITHUB_EVENT_NAME"), Ref: p.getenv("GITHUB_REF"),
+		Archive: artifact.New(artifact.Config{Client: c.client, Workflow: p.workflow(), Getenv: p.getenv, Transport: p.Transport}),
+	}
 }
 
 // assemble makes the runner. It does no I/O, so its errors are bad inputs that come before any write.
@@ -183,6 +192,11 @@ func (confined) Ready(context.Context) error {
 
 // checkInputs says what a tick would refuse in these inputs.
 func (p *program) checkInputs(given map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, known := inputNamed(name); !known {
+			return fmt.Errorf("%s: there is no such input", name)
+		}
+	}
 	s, err := p.read(collect(func(name string) string { return given[name] }))
 	if err == nil {
 		_, _, err = p.assemble(new(connection), s)
@@ -191,4 +205,18 @@ func (p *program) checkInputs(given map[string]string) error {
 		return errors.New(strings.TrimPrefix(err.Error(), "bad input "))
 	}
 	return nil
+}
+
+func (p *program) setupCommands() []*cli.Command {
+	return setup.Commands(setup.Deps{
+		Getenv: p.getenv, Dir: p.Dir, CheckInputs: p.checkInputs,
+		Connect: func(ctx context.Context, repository, token string) (setup.GitHub, error) {
+			p.tokens(nil)
+			c, err := p.connect(ctx, token, token, repository, pullRef{})
+			if err != nil {
+				return nil, err
+			}
+			return c.client, nil
+		},
+	})
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -303,9 +304,27 @@ func (d *decider) dropRetired() {
 			// Only a preset's verdict moves with an edit: a typo mended in an old "LGTM" retires nothing.
 			after := r.At.After(f.at) || (d.read(r).Verdict && r.when().After(f.at))
 			after = after || (r.At.Equal(f.at) && f.thread == nil && r.surface == review.OnComment && r.ID > f.post)
-			return after && (r.ID != f.post || f.thread != nil) && (!f.onHead || !d.namesOther(r))
+			return after && (r.ID != f.post || f.thread != nil) && !d.predates(r, f)
 		})
 	})
+}
+
+// predates reports whether an approval, although it came after a finding, is of code from before it.
+func (d *decider) predates(approval *response, f *Finding) bool {
+	if !d.namesOther(approval) {
+		return false
+	} else if f.onHead || f.thread == nil {
+		return f.onHead
+	}
+	named := cmp.Or(d.read(approval).Commit, string(approval.commit))
+	place := func(commit string) int {
+		return slices.IndexFunc(d.state.Log, func(c Change) bool { return strings.HasPrefix(commit, c.Head) })
+	}
+	if place(named) < 0 {
+		// A person may have approved a head that no tick saw.
+		return approval.formal != pr.Approved && !f.thread.Commit.NamedBy(named)
+	}
+	return place(named) < place(string(f.thread.Commit))
 }
 
 func (d *decider) approvalsBy(who pr.Account) []*response {

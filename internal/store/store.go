@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"reviewloop/internal/artifact"
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
 )
@@ -30,7 +31,7 @@ type Comments interface {
 
 // Archive holds numbered copies of each pull request's state.
 type Archive interface {
-	Newest(ctx context.Context, p *pr.PullRequest) (Stored, error)
+	Newest(ctx context.Context, p *pr.PullRequest) (artifact.Stored, error)
 	Upload(ctx context.Context, number, sequence int, data []byte) error
 }
 
@@ -40,8 +41,15 @@ type Store struct {
 	Archive  Archive
 	// InArchive is set when new state goes to the archive.
 	InArchive bool
+	// Event and Ref are the workflow run's, if this is one.
+	Event, Ref string
 	// Inputs are stored beside the state, for the commands that only read.
 	Inputs map[string]string
+}
+
+// Barred reports whether this run must leave the state to another, because its artifacts would not be trusted.
+func (s *Store) Barred(p *pr.PullRequest) bool {
+	return s.InArchive && s.Event != "" && !artifact.Trusted(s.Event, s.Ref, p.Repository.DefaultBranch)
 }
 
 // Slot is what is stored for one pull request.
@@ -56,6 +64,8 @@ type Slot struct {
 	comment  int64
 	text     string
 	archived bool
+	// misplaced is set when the state is in the store that is not configured.
+	misplaced bool
 	// sequence is the highest that any copy has, usable or not.
 	sequence int
 }
@@ -68,9 +78,9 @@ func (s *Slot) Supersedes(other *Slot) bool {
 	return s.State != nil && !other.Newer && other.Damage == nil && s.sequence > other.sequence
 }
 
-// Holds reports whether this state is the stored one.
+// Holds reports whether this state is the stored one, and is where it should be.
 func (s *Slot) Holds(state *loop.State) bool {
-	return s.State != nil && bytes.Equal(s.State.Encode(), state.Encode())
+	return s.State != nil && !s.misplaced && bytes.Equal(s.State.Encode(), state.Encode())
 }
 
 // Shows reports whether the status comment reads like this.
@@ -106,6 +116,7 @@ func (s *Store) Load(ctx context.Context, p *pr.PullRequest) (*Slot, error) {
 		return nil, fmt.Errorf("read the state's artifact: %w", err)
 	}
 	slot.take(stored, p)
+	slot.misplaced = slot.archived != s.InArchive
 	return slot, nil
 }
 
@@ -153,7 +164,7 @@ func prevail(a, b *Slot) *Slot {
 }
 
 // take applies the newest artifact. One older than the marker says is as good as missing.
-func (s *Slot) take(stored Stored, p *pr.PullRequest) {
+func (s *Slot) take(stored artifact.Stored, p *pr.PullRequest) {
 	promised := s.sequence
 	s.sequence = max(s.sequence, stored.Sequence)
 	// Nothing tells when an artifact went bad, so only a retry from after our last word clears it.
@@ -180,7 +191,7 @@ func (s *Slot) take(stored Stored, p *pr.PullRequest) {
 // Save stores a state and shows a text. A state past the limit is a TooLarge failure.
 func (s *Store) Save(ctx context.Context, slot *Slot, state *loop.State, text string) error {
 	next := *state
-	fresh := !slot.Holds(state) || slot.archived != s.InArchive
+	fresh := !slot.Holds(state)
 	if fresh {
 		next.Sequence, next.Inputs = slot.sequence+1, s.Inputs
 	}
@@ -196,7 +207,7 @@ func (s *Store) Save(ctx context.Context, slot *Slot, state *loop.State, text st
 				return fmt.Errorf("upload the state: %w", err)
 			}
 			// The artifact counts from now on, whatever becomes of the comment.
-			slot.State, slot.sequence, slot.archived = &next, next.Sequence, true
+			slot.State, slot.sequence, slot.misplaced = &next, next.Sequence, false
 		}
 	}
 	if err := s.write(ctx, slot, state.Number, wrap(stateKind, payload, text)); err != nil {
@@ -217,12 +228,4 @@ func (s *Store) write(ctx context.Context, slot *Slot, number int, body string) 
 		slot.comment, slot.URL = c.ID, c.URL
 	}
 	return err
-}
-
-// Stored is the newest copy in an Archive.
-type Stored struct {
-	Sequence int
-	Data     []byte
-	Found    bool
-	Damaged  string
 }

@@ -113,10 +113,9 @@ var passages = []passage{
 func TestAFaultAtAnyWriteLosesAndRepeatsNothing(t *testing.T) {
 	for _, passage := range passages {
 		for _, how := range []fault{refused, replyLost, killed} {
-			t.Run(passage.name+"/"+string(how), func(t *testing.T) {
-				t.Parallel()
+			onBothStores(t, passage.name+"/"+string(how), func(t *testing.T, store string) {
 				n := 1
-				for passage.survives(t, how, n) {
+				for passage.survives(t, store, how, n) {
 					n++
 				}
 				if n == 1 {
@@ -128,9 +127,10 @@ func TestAFaultAtAnyWriteLosesAndRepeatsNothing(t *testing.T) {
 }
 
 // survives breaks the nth write, and reports whether there was one.
-func (c passage) survives(t *testing.T, how fault, n int) bool {
+func (c passage) survives(t *testing.T, store string, how fault, n int) bool {
 	s := newStage(t, c.inputs)
 	defer s.Close()
+	s.inputs["state"] = store
 	p, with := c.prepare(s)
 	at, hit := s.broken(p, with, how, nthWrite(n))
 	var last run

@@ -183,11 +183,13 @@ func fatal(err error) bool {
 var (
 	errBusy     = errors.New("another tick holds the lease")
 	errReadOnly = errors.New("the token cannot write here")
+	errBarred   = errors.New("this run's artifacts would not be trusted")
 	errNotPull  = errors.New("no such pull request")
 )
 
 // interrupted gives the outcome of a tick that could not go on, over the evidence of its last decision.
 func interrupted(d loop.Decision, err error) loop.Decision {
+	status := d.Status
 	d.Effect, d.Status, d.NeedsPerson, d.Until, d.WakeAt = nil, "", false, time.Time{}, time.Time{}
 	failure, _ := errors.AsType[*pr.Failure](err)
 	switch {
@@ -195,6 +197,10 @@ func interrupted(d loop.Decision, err error) loop.Decision {
 		d.Outcome, d.Next = loop.Busy, "Another tick is at work on this pull request, and reads it again before it leaves."
 	case errors.Is(err, errNotPull):
 		d.Outcome, d.Next = loop.Skipped, "Nothing to do: that is not a pull request."
+	case errors.Is(err, errBarred):
+		// The decision itself is sound, and a merge group waits for its status.
+		d.Outcome, d.Status = loop.Skipped, status
+		d.Next = "With `state: artifact`, only a run of the default branch's workflow can keep state, so the next such tick goes on; the relay example starts one at once."
 	case errors.Is(err, errReadOnly):
 		d.Outcome, d.Next = loop.Skipped, "This run's token cannot write here, as on a fork's event, so the next tick with "+
 			"`pull-requests: write`, `statuses: write` and `contents: write` goes on."

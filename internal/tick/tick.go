@@ -76,6 +76,9 @@ func (t *tick) run(ctx context.Context) error {
 		t.did = []string{"would have " + report.Deed(t.decision.Effect)}
 	}
 	for turn := 0; turn < maxLeases && t.due() && !t.DryRun; turn++ {
+		if t.mustSave() && t.Store.Barred(t.facts.Pull) {
+			return errBarred
+		}
 		var err error
 		if t.lease, err = t.acquire(ctx, t.facts.Pull, leaseOf(t.number)); err != nil {
 			return err
@@ -141,11 +144,18 @@ func (t *tick) work(ctx context.Context) error {
 	return errors.New("it had more to do than one tick may")
 }
 
-// save stores the decision's state. Before an effect, a change of the text alone can wait.
+// mustSave reports whether a decision that is due begins with a save. Before an effect, a change of the text alone can wait.
+func (t *tick) mustSave() bool {
+	d := &t.decision
+	return d.State != nil && (d.Effect == nil || !t.slot.Holds(d.State))
+}
+
 func (t *tick) save(ctx context.Context) error {
 	d := &t.decision
-	if d.State == nil || (d.Effect != nil && t.slot.Holds(d.State)) {
+	if !t.mustSave() {
 		return nil
+	} else if t.Store.Barred(t.facts.Pull) {
+		return errBarred
 	}
 	if err := t.lease.hold(ctx); err != nil {
 		return err
