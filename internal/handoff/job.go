@@ -97,7 +97,7 @@ func (w *workspace) open(id packet.ID) (*job, error) {
 	if old := j.state.Journal; old != nil && old.Command == w.command {
 		j.journal, j.resumed = *old, true
 	}
-	if j.packet.Area == folder.Archive && !(j.resumed && j.journal.Wrote) {
+	if j.packet.Area == folder.Archive && !j.journal.Wrote {
 		return nil, fmt.Errorf("%s is archived, and only an active packet can be written; start a new one with `reviewloop run`", id)
 	}
 	if j.packet.Lifecycle() == packet.Archived && !j.ledger.Verdict.Clear() && j.packet.Last().Anchor() != packet.DecisionClosure {

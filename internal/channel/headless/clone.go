@@ -44,6 +44,9 @@ func prepare(ctx context.Context, scratch *git.Scratch, r review.Request, past m
 		return "", ledger.Brief{}, err
 	}
 	clone, err := scratch.Clone(ctx, r.Head)
+	if refusal, ok := errors.AsType[*git.Error](err); ok {
+		err = unreviewableError("the head cannot be checked out: " + ledger.Clip(refusal.Stderr, maxPath))
+	}
 	if err != nil {
 		return "", ledger.Brief{}, err
 	}
@@ -94,10 +97,12 @@ func change(ctx context.Context, scratch *git.Scratch, r review.Request) (string
 
 // disarm removes what would steer an agent, and turns each link that leads nowhere inside the clone into a note of its target.
 func disarm(root *os.Root) error {
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	// The root's own file system refuses names that are not UTF-8, which git allows.
+	return filepath.WalkDir(root.Name(), func(full string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
+		name := strings.TrimPrefix(full, root.Name()+"/")
 		switch base := strings.ToLower(entry.Name()); {
 		case name == ".git":
 			return fs.SkipDir

@@ -3,6 +3,7 @@ package headless
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"reviewloop/internal/handoff/ledger"
 	"reviewloop/internal/review"
@@ -40,8 +41,8 @@ type note struct {
 // recall reads a memo. Without a usable one the next review is a first one, of the whole diff, which is always safe.
 func recall(text string) memo {
 	var m memo
-	if json.Unmarshal([]byte(text), &m) != nil || m.Version != memoVersion || m.Overflow || m.Rounds < 1 {
-		return memo{Version: memoVersion, lost: text != "" && (m.Version != memoVersion || m.Overflow)}
+	if json.Unmarshal([]byte(text), &m) != nil || m.Version != memoVersion || m.Overflow {
+		return memo{Version: memoVersion, lost: text != ""}
 	}
 	return m
 }
@@ -113,8 +114,11 @@ func (m memo) encode() string {
 }
 
 func (m memo) String() string {
-	text, _ := json.Marshal(m) // Strings, numbers and booleans always encode.
-	return string(text)
+	var b strings.Builder
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	_ = e.Encode(m) // Strings, numbers and booleans always encode.
+	return strings.TrimSpace(b.String())
 }
 
 // clipped spares the title, by which people and the loop know a finding again.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"reviewloop/internal/handoff/packet"
 )
@@ -18,6 +19,9 @@ var findingColumns = [][]string{
 	{"Required fix", "fix", "required"},
 	{"Acceptance check", "acceptance", "check"},
 }
+
+// maxID bounds a finding's ID, which goes back into the next prompt.
+const maxID = 100
 
 var (
 	blocks       = map[string]bool{"blocking": true, "[阻塞]": true, "non-blocking": false, "nonblocking": false, "[非阻塞]": false}
@@ -107,6 +111,8 @@ func parseFindings(text string) ([]Finding, *MalformedError) {
 			return nil, malformed("row %d of the findings table is blocking but has no ID", n+1)
 		case packet.Placeholder(f.ID):
 			continue
+		case len(f.ID) > maxID || strings.ContainsFunc(f.ID, unicode.IsControl):
+			return nil, malformed("the ID in row %d of the findings table must be a short name, such as F1", n+1)
 		case empty >= 0:
 			return nil, malformed("the finding %q has nothing under %s", f.ID, findingColumns[empty][0])
 		case !known:
@@ -118,7 +124,7 @@ func parseFindings(text string) ([]Finding, *MalformedError) {
 	return findings, nil
 }
 
-// checkNoneStray keeps a finding from being lost because it stands in a table that is not read.
+// checkNoneStray keeps a finding from being lost because it stands outside the table that is read.
 func checkNoneStray(text string, r Review) *MalformedError {
 	read := map[string]bool{}
 	for _, f := range r.Findings {
@@ -133,6 +139,15 @@ func checkNoneStray(text string, r Review) *MalformedError {
 			if len(missing) == 0 && at[0] < len(row) && !packet.Placeholder(row[at[0]]) && !read[row[at[0]]] {
 				return malformed("the finding %q stands in a second findings table; put all findings in one", row[at[0]])
 			}
+		}
+	}
+	for line := range strings.Lines(text) {
+		row := packet.Cells(line)
+		if len(row) < len(findingColumns) {
+			continue
+		}
+		if _, graded := blocks[packet.Fold(row[1])]; graded && !packet.Placeholder(row[0]) && !slices.ContainsFunc(row, func(cell string) bool { return read[cell] }) {
+			return malformed("the row of %q stands apart from the findings table; leave no other line between its rows", row[0])
 		}
 	}
 	return nil

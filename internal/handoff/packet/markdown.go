@@ -75,9 +75,9 @@ func Tables(text string) []Table {
 		if !isRow(i) || !ruleLine.MatchString(lines[i+1]) {
 			continue
 		}
-		table := Table{Header: cells(lines[i])}
+		table := Table{Header: Cells(lines[i])}
 		for i++; isRow(i + 1); i++ {
-			if row := cells(lines[i+1]); strings.Trim(strings.Join(row, ""), "-:") != "" {
+			if row := Cells(lines[i+1]); strings.Trim(strings.Join(row, ""), "-:") != "" {
 				table.Rows = append(table.Rows, row)
 			}
 		}
@@ -86,7 +86,8 @@ func Tables(text string) []Table {
 	return tables
 }
 
-func cells(line string) []string {
+// Cells splits a line at its pipes.
+func Cells(line string) []string {
 	row := strings.Split(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "|"), "|"), "|")
 	for i, cell := range row {
 		row[i] = cellUnescapes.Replace(strings.TrimSpace(cell))

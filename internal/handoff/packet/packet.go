@@ -38,7 +38,7 @@ var fieldLine = regexp.MustCompile(`^([A-Za-z0-9_]+):(.*)$`)
 
 // Parse reads a packet, or any other file with the same kind of frontmatter.
 func Parse(text string) (Packet, error) {
-	rest, ok := strings.CutPrefix(Clean(text), "---")
+	rest, ok := strings.CutPrefix(strings.TrimLeft(Clean(text), " \t\n"), "---")
 	if !ok {
 		return Packet{}, errors.New("the file does not begin with a `---` frontmatter block")
 	}

@@ -24,9 +24,10 @@ func (v Verdict) Clear() bool { return v == Pass || v == NoFindings }
 const verdictWord = `(PASS_WITH_CONCERNS|PASS|BLOCKED|NO_FINDINGS)`
 
 var (
-	labelledVerdict = regexp.MustCompile(`(?i)^(?:\*\*)?Verdict(?:\*\*)?\s*[:：]\s*` + verdictWord + `\b(.*)$`)
+	labelledVerdict = regexp.MustCompile(`(?i)^Verdict\s*[:：]\s*` + verdictWord + `\b(.*)$`)
 	bareVerdict     = regexp.MustCompile(`(?i)^` + verdictWord + `()$`)
 	verdictHeading  = regexp.MustCompile(`(?i)^##\s*Verdict$`)
+	emphasis        = strings.NewReplacer("**", "", "`", "")
 )
 
 // CutVerdict takes the one verdict off the end of a review, and gives the lines before it.
@@ -37,6 +38,7 @@ func CutVerdict(text string) (before string, verdict Verdict, err error) {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
+		line = emphasis.Replace(line)
 		m := labelledVerdict.FindStringSubmatch(line)
 		if m == nil && verdictHeading.MatchString(previous) {
 			m = bareVerdict.FindStringSubmatch(line)
