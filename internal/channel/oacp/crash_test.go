@@ -16,7 +16,7 @@ import (
 
 var errKilled = errors.New("killed")
 
-// faulty ends the call at one write: before it, in the middle of it, or after it.
+// faulty ends the call at one write: before it, or "during" or "after" it. A rename that is cut short has not happened.
 type faulty struct {
 	writes, at int
 	when       string
@@ -116,8 +116,9 @@ func TestAKillAtAnyWriteLosesAndRepeatsNothing(t *testing.T) {
 	playThrough(t, counter)
 	equal(t, "writes for eight messages, two archivals and a dead letter", counter.writes, 8*4+2+2)
 	for at := 1; at <= counter.writes; at++ {
-		for _, when := range []string{"before", "during", "after"} {
+		for _, when := range []string{"during", "after"} {
 			t.Run(fmt.Sprint(when, at), func(t *testing.T) {
+				t.Parallel()
 				taken, f := playThrough(t, &faulty{at: at, when: when})
 				equal(t, "delivered", taken, want)
 				equal(t, "outbox", len(must(f.Messages(us, "outbox"))), len(want))

@@ -91,6 +91,8 @@ func (t *thread) note(id, text string) {
 	}
 }
 
+const heldPrefix = "held-"
+
 // hold says why a message does not count, if there is a reason. Moving it to the archive ends the note.
 func (t *thread) hold(l *letter, why error) {
 	if why == nil {
@@ -98,7 +100,7 @@ func (t *thread) hold(l *letter, why error) {
 	}
 	// An archived answer that no longer reads is still worth a word while it is the one that we depend on.
 	if r := t.latest(); !l.archived || (r != nil && t.replied(l) && l.parent == r.id) {
-		t.note("held-"+l.file.name(), fmt.Sprintf("Message %s is held and counts for nothing: %s.", oneLine(l.file.name()), cause(why)))
+		t.note(heldPrefix+l.file.name(), fmt.Sprintf("Message %s is held and counts for nothing: %s.", oneLine(l.file.name()), cause(why)))
 	}
 }
 

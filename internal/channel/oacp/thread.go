@@ -220,15 +220,21 @@ func (t *thread) mail() review.Mail {
 			mail.Answers = append(mail.Answers, r.answer.Answer)
 		}
 	}
-	for _, questions := range []bool{true, false} {
-		for _, note := range t.notes {
-			if note.Question == questions {
-				mail.Notes = append(mail.Notes, note)
-			}
-		}
-	}
+	mail.Notes = slices.Clone(t.notes)
+	slices.SortStableFunc(mail.Notes, func(a, b review.Note) int { return cmp.Compare(urgency(b), urgency(a)) })
 	if more := len(mail.Notes) - maxNotes; more > 0 {
 		mail.Notes = append(mail.Notes[:maxNotes], review.Note{ID: "more", Text: fmt.Sprintf("The inbox has %d more for a person to look at.", more)})
 	}
 	return mail
+}
+
+// urgency puts first the notes that may be why no answer comes.
+func urgency(note review.Note) int {
+	switch {
+	case note.Question:
+		return 2
+	case strings.HasPrefix(note.ID, heldPrefix):
+		return 1
+	}
+	return 0
 }
