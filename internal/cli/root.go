@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"reviewloop/internal/actions"
+	"reviewloop/internal/demo"
 	"reviewloop/internal/handoff"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/secret"
@@ -84,6 +85,15 @@ func Main(ctx context.Context, args []string, env Env) int {
 	return exitSetup
 }
 
+// mainWith is Main with no input and exactly this environment.
+func mainWith(ctx context.Context, args []string, env map[string]string, stdout, stderr io.Writer) int {
+	var environ []string
+	for name, value := range env {
+		environ = append(environ, name+"="+value)
+	}
+	return Main(ctx, args, Env{Environ: environ, Stdin: strings.NewReader(""), Stdout: stdout, Stderr: stderr})
+}
+
 // explainError says what a person must mend, where GitHub's own words do not.
 func explainError(err error) string {
 	switch failure, _ := errors.AsType[*pr.Failure](err); pr.KindOf(err) {
@@ -101,7 +111,7 @@ func (p *program) root() *cli.Command {
 		Usage:   "take a pull request from green CI through review and fixes to approval",
 		Version: buildVersion(),
 		Commands: slices.Concat(
-			[]*cli.Command{p.tickCommand(), p.explainCommand(), classifyCommand()},
+			[]*cli.Command{p.tickCommand(), p.explainCommand(), classifyCommand(), demo.Command(mainWith)},
 			p.setupCommands(), handoff.Commands(),
 		),
 		Action: func(_ context.Context, cmd *cli.Command) error {
