@@ -138,6 +138,13 @@ func (d *decider) timedOut(s *seat) *verdict {
 	request := s.turn.Request
 	v := d.stop(ReviewTimeout, "No verdict on %s came from %s by %s; get a formal approval, or comment `/reviewloop retry` to ask again.",
 		d.short(), s.title(), Clock(request.Deadline))
+	if s.Channel.Inbox {
+		hint := "see that it reads its inbox"
+		if notes := d.mail(s).Notes; len(notes) > 0 {
+			hint = "see to " + quote(notes[0].Text)
+		}
+		v = d.stop(ReviewTimeout, "No verdict on %s came from %s by %s; %s, or comment `/reviewloop retry` to ask again.", d.short(), s.title(), Clock(request.Deadline), hint)
+	}
 	if !d.appeared(s) {
 		logins := s.Logins
 		if len(logins) == 0 {
@@ -213,7 +220,7 @@ func (d *decider) newestComment() int64 {
 // obstacle is the budget, wait or guard that comes before a new request.
 func (d *decider) obstacle(s *seat, key string) *verdict {
 	settled := d.head.SeenAt.Add(d.policy.SettleTime)
-	switch limit := s.Channel.MaxAnswers; {
+	switch {
 	case s.turn.Stop != nil:
 		return d.stopped(s.turn.Stop).about(s.Name)
 	case s.turn.Passes >= d.policy.MaxPasses && len(d.changeRequests()) > 0:
@@ -224,8 +231,8 @@ func (d *decider) obstacle(s *seat, key string) *verdict {
 			d.short(), s.title(), count(s.turn.Passes, "request")).about(s.Name)
 	case s.record.Requests >= d.policy.MaxReviews:
 		return d.exhausted(fmt.Sprintf("%s has had %s (`max-reviews`)", s.title(), count(s.record.Requests, "request")))
-	case limit > 0 && s.record.Answers-s.record.Spent >= limit:
-		return d.exhausted(fmt.Sprintf("%s has given its %s", s.title(), count(limit, "review")))
+	case s.outOfAnswers():
+		return d.exhausted(fmt.Sprintf("%s has given its %s", s.title(), count(s.Channel.MaxAnswers, "review")))
 	case d.now.Before(settled):
 		return going(WaitingReview, "Letting %s settle before asking %s, in case more pushes follow.", d.short(), s.title()).by(settled)
 	}

@@ -70,6 +70,10 @@ func (d *decider) evidence() Evidence {
 			e.Findings = append(e.Findings, *f)
 		}
 		d.listResponses(&e)
+		if misses := d.head.Misses; len(misses) > 0 {
+			last := misses[len(misses)-1]
+			d.note("The last attempt of the `" + string(last.Method) + "` fixer failed because " + quote(last.Reason) + ".")
+		}
 		if t := d.state.Task; t != nil && t.Work == nil {
 			brief := d.brief(t)
 			e.Brief = &brief

@@ -60,7 +60,11 @@ func (d *decider) stuckOn(blockers []*Finding) *verdict {
 
 // fixableNits gives the nits that are worth a round. The others are deferred.
 func (d *decider) fixableNits() []*Finding {
-	spent := d.state.Rounds >= d.policy.MaxRounds && d.state.Task == nil
+	// A push would void an approval that no review is left to give again.
+	lastReview := slices.ContainsFunc(d.reviewers(), func(s *seat) bool {
+		return s.record.Requests >= d.policy.MaxReviews || s.outOfAnswers()
+	})
+	spent := (d.state.Rounds >= d.policy.MaxRounds || lastReview) && d.state.Task == nil
 	if d.policy.Nits != FixNits || spent || d.head.Stop != nil || d.head.Forced != nil || len(d.misses(CauseReview)) >= maxAttempts {
 		return nil
 	}

@@ -58,6 +58,10 @@ func (s *seat) title() string {
 
 func (s *seat) outstanding() bool { return s.stance == Silent || s.stance == AtWork }
 
+func (s *seat) outOfAnswers() bool {
+	return s.Channel.MaxAnswers > 0 && s.record.Answers-s.record.Spent >= s.Channel.MaxAnswers
+}
+
 func (s *seat) satisfied() bool { return s.stance == Approving || s.stance == GoneQuiet }
 
 // reviewers judges every reviewer, once.

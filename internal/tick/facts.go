@@ -96,6 +96,10 @@ func (t *tick) fetchTeam(ctx context.Context, name string) error {
 
 func (t *tick) fetchMail(ctx context.Context, need loop.Need) error {
 	mail, err := t.Channels[need.Name].Read(ctx, need.Conversation)
+	problem, err := setupProblem(err)
+	if problem != "" {
+		t.facts.Unready[need.Name] = problem
+	}
 	if err == nil {
 		t.facts.Mail[need.Name] = mail
 	}

@@ -55,7 +55,7 @@ func newStage(tb testing.TB, with inputs) *stage {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	s := &stage{tb, w, inputs{"github-token": w.Token(sim.Actions), "actor-token": w.Token(actor), "review-command": "/review"}, map[string]string{"PATH": os.Getenv("PATH")}}
+	s := &stage{tb, w, inputs{"github-token": w.Token(sim.Actions), "actor-token": w.Token(actor), "review-command": "/review"}, map[string]string{"PATH": os.Getenv("PATH"), "GITHUB_REF": "refs/heads/main"}}
 	if maps.Copy(s.inputs, with); with["reviewer"] != "" {
 		delete(s.inputs, "review-command")
 	}
