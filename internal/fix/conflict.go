@@ -98,7 +98,7 @@ func (b *bench) checkKept(ctx context.Context, head map[string]entry, edited []c
 	for _, c := range edited {
 		old, merged, conflicted := head[c.path], contents[c.before.blob], slices.Contains(b.conflicts, c.path)
 		switch {
-		case conflicted && (c.after.mode == absent || isBinary(merged) || !b.split(merged).marked):
+		case conflicted && !b.split(merged).marked:
 			// The conflict is about the file as a whole.
 		case c.before.mode == absent, c.after.mode == absent, isBinary(merged),
 			c.after.mode == old.mode && c.before.mode != old.mode,
@@ -140,7 +140,7 @@ func (f mergedFile) unmarked() string {
 
 // undoneBy reports whether a resolution lacks a line that the base added
 // outside the conflicts, or brings back one that it removed there. Lines may
-// move and their blanks may change.
+// move, and a formatter may align them.
 func (f mergedFile) undoneBy(head, resolution string) bool {
 	settled, ours, theirs := tally(f.settled), tally(f.ours), tally(f.theirs)
 	old, now := tally(strings.Split(head, "\n")), tally(strings.Split(resolution, "\n"))
@@ -162,7 +162,8 @@ func tally(lines []string) map[string]int {
 	counts := map[string]int{}
 	for _, line := range lines {
 		if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			counts[strings.Join(strings.Fields(line), "")]++
+			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+			counts[indent+oneLine(line)]++
 		}
 	}
 	return counts

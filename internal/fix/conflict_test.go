@@ -64,18 +64,19 @@ func TestABadResolutionIsRefused(t *testing.T) {
 	}
 	good := func(name, contents string) files { return fromBase(files{"README.md": resolved, name: contents}) }
 	each(t, map[string]refusal{
-		"no change":                   {files{}, "changed nothing"},
-		"something else":              {files{"new.txt": "x\n"}, "neither merges the base nor resolves README.md"},
-		"markers":                     {good("README.md", "<<<<<<< HEAD\n# gadgets\n=======\n# sprockets\n>>>>>>> main\n"+middle+"new end\n"), "conflict marker"},
-		"only the middle marker":      {good("README.md", "# gadgets\n=======\n# sprockets\n"+middle+"new end\n"), "conflict marker"},
-		"the head's whole file":       {good("README.md", "# gadgets\n"+middle+"old end\n"), "undoes what the base did to README.md"},
-		"a removed line brought back": {good("README.md", resolved+"old end\n"), "undoes what the base did to README.md"},
-		"an edit of the unmerged":     {good("list.txt", "ONE\nTWO\nthree\nfour\nfive\n"), "undoes what the base did to list.txt"},
-		"a deleted file brought back": {good("stale.txt", "used\n"), "undoes what the base did to stale.txt"},
-		"a changed file deleted":      {good("list.txt", gone), "undoes what the base did to list.txt"},
-		"a mode taken back":           {good("run.sh", "run\nmore\n"), "undoes what the base did to run.sh"},
-		"more in a protected file":    {good(".github/ci.yml", "on: pull_request\njobs:\n"), "protected-paths"},
-		"too many lines of its own":   {good("new.txt", strings.Repeat("x\n", 2001)), "max-fix-lines"},
+		"no change":                    {files{}, "changed nothing"},
+		"something else":               {files{"new.txt": "x\n"}, "neither merges the base nor resolves README.md"},
+		"markers":                      {good("README.md", "<<<<<<< HEAD\n# gadgets\n=======\n# sprockets\n>>>>>>> main\n"+middle+"new end\n"), "conflict marker"},
+		"only the middle marker":       {good("README.md", "# gadgets\n=======\n# sprockets\n"+middle+"new end\n"), "conflict marker"},
+		"the head's whole file":        {good("README.md", "# gadgets\n"+middle+"old end\n"), "undoes what the base did to README.md"},
+		"a removed line brought back":  {good("README.md", resolved+"old end\n"), "undoes what the base did to README.md"},
+		"an edit of the unmerged":      {good("list.txt", "ONE\nTWO\nthree\nfour\nfive\n"), "undoes what the base did to list.txt"},
+		"a deleted file brought back":  {good("stale.txt", "used\n"), "undoes what the base did to stale.txt"},
+		"the conflicting file deleted": {good("README.md", gone), "undoes what the base did to README.md"},
+		"a changed file deleted":       {good("list.txt", gone), "undoes what the base did to list.txt"},
+		"a mode taken back":            {good("run.sh", "run\nmore\n"), "undoes what the base did to run.sh"},
+		"more in a protected file":     {good(".github/ci.yml", "on: pull_request\njobs:\n"), "protected-paths"},
+		"too many lines of its own":    {good("new.txt", strings.Repeat("x\n", 2001)), "max-fix-lines"},
 	}, func(t *testing.T, c refusal) {
 		w := conflicted(t)
 		w.answer(c.change)
@@ -88,6 +89,23 @@ func TestACommandThatLeavesTheConflictIsRefused(t *testing.T) {
 	w := conflicted(t)
 	w.agent("true")
 	w.refused("README.md holds a conflict marker")
+}
+
+func TestMarkersDoNotPassForAFileThatOnlyMoved(t *testing.T) {
+	t.Parallel()
+	w := forked(t, files{"a": "1\n", "b": "1\n"}, files{"a": "2\n", "b": "2\n"}, files{"a": "3\n", "b": "3\n"})
+	w.agent("true")
+	w.refused("a holds a conflict marker")
+}
+
+func TestTheBasesIndentationIsAChangeButItsAlignmentIsNot(t *testing.T) {
+	t.Parallel()
+	merged := mergedFile{settled: []string{"if a:\n", "    b = 1\n"}}
+	for resolution, want := range map[string]bool{"if a:\nb = 1\n": true, "if a:\r\n    b   = 1 \r\n": false} {
+		if got := merged.undoneBy("if a:\nb = 1\n", resolution); got != want {
+			t.Errorf("%q: got %t", resolution, got)
+		}
+	}
 }
 
 func TestOtherShapesOfConflictAreResolved(t *testing.T) {

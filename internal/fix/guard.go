@@ -152,8 +152,8 @@ func (b *bench) checkContents(ctx context.Context, changes []change) error {
 	binary := 0
 	for _, c := range changes {
 		after := contents[c.after.blob]
-		if slices.ContainsFunc(changes, func(o change) bool { return o.path != c.path && o.before.blob == c.after.blob }) {
-			continue // It only moved.
+		if b.onlyMoved(c, changes) {
+			continue
 		}
 		if err := b.checkFile(c.path, contents[c.before.blob], after, earlier...); err != nil {
 			return err
@@ -166,6 +166,13 @@ func (b *bench) checkContents(ctx context.Context, changes []change) error {
 		return refuse("the change holds more than %s of binary files", mebibytes(MaxGrowthBytes))
 	}
 	return nil
+}
+
+// onlyMoved reports whether a file's contents are those of another that left its place, and had no conflict there.
+func (b *bench) onlyMoved(c change, changes []change) bool {
+	return slices.ContainsFunc(changes, func(from change) bool {
+		return from.after.mode == absent && from.before.blob == c.after.blob && !slices.Contains(b.conflicts, from.path)
+	})
 }
 
 func sides(changes []change) []entry {
