@@ -68,7 +68,7 @@ func (a *Archive) search(ctx context.Context, number int) (position, error) {
 		}
 		lost = lost || c != nil
 	}
-	if lost {
+	if lost && (best.unread == nil || !best.unread.orphan) {
 		return position{Stored: Stored{Found: true, Sequence: best.Sequence + 1, Damaged: "it was deleted"}}, nil
 	}
 	return best, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -43,7 +44,7 @@ func statusDescription(text string) string {
 // RerunFailed starts the failed jobs of a workflow run again.
 func (c *Client) RerunFailed(ctx context.Context, run int64) error {
 	call := c.self.writes("actions: write")
-	err := c.send(ctx, call, func(ctx context.Context) error {
+	err := c.start(ctx, call, http.StatusCreated, func(ctx context.Context) error {
 		_, err := call.rest.Actions.RerunFailedJobsByID(ctx, c.owner, c.name, run)
 		return err
 	})

@@ -126,7 +126,7 @@ func (p payload) ofRun(run payloadRun) Event {
 	}
 	event := Event{Head: run.HeadSHA, Branch: run.HeadBranch}
 	for _, pull := range run.PullRequests {
-		if pull.Base.Repo.ID == p.Repository.ID {
+		if base := pull.Base.Repo.ID; base == 0 || base == p.Repository.ID {
 			event.Numbers = append(event.Numbers, int(pull.Number))
 		}
 	}

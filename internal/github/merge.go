@@ -16,13 +16,19 @@ import (
 
 // AskMergeability makes GitHub start working out whether a pull request merges cleanly. A later observation has the answer.
 func (c *Client) AskMergeability(ctx context.Context, number int) error {
-	return c.request(ctx, c.self.reads(readPulls), http.MethodGet, fmt.Sprintf("pulls/%d", number), nil, nil)
+	var pull struct{ Number int }
+	call := c.self.reads(readPulls)
+	err := c.request(ctx, call, http.MethodGet, fmt.Sprintf("pulls/%d", number), nil, &pull)
+	if err == nil && pull.Number != number {
+		return call.malformed("the pull request")
+	}
+	return err
 }
 
 // UpdateBranch has GitHub merge the base into p's branch, as the actor. It is Stale if the head is no longer p.Head.
 func (c *Client) UpdateBranch(ctx context.Context, p *pr.PullRequest) error {
 	call := c.actor.writes(writeContents)
-	err := c.send(ctx, call, func(ctx context.Context) error {
+	err := c.start(ctx, call, http.StatusAccepted, func(ctx context.Context) error {
 		_, _, err := call.rest.PullRequests.UpdateBranch(ctx, c.owner, c.name, p.Number, &rest.PullRequestBranchUpdateOptions{ExpectedHeadSHA: new(string(p.Head))})
 		return err
 	})

@@ -46,6 +46,15 @@ func escapePath(name string) string {
 	return strings.Join(convert(strings.Split(name, "/"), url.PathEscape), "/")
 }
 
+// start sends a write whose reply says nothing but its status.
+func (c *Client) start(ctx context.Context, call *call, status int, request func(context.Context) error) error {
+	err := c.send(ctx, call, request)
+	if err == nil && call.status != status {
+		return call.malformed("word that it has begun")
+	}
+	return err
+}
+
 // hidden is for a write to something that is known to exist: there a 404 is how GitHub refuses a user's token.
 func (call *call) hidden(err error) error { return call.recast(err, pr.NotFound, pr.Forbidden) }
 
