@@ -1,0 +1,131 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
+
+	"reviewloop/internal/loop"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/report"
+	"reviewloop/internal/review"
+	"reviewloop/internal/secret"
+)
+
+const token = "our-own-token-0123456789"
+
+var render = report.New(&loop.Policy{Reviewers: []loop.Reviewer{{Command: "/review", Aliases: []string{"bugbot run"}}}, MaxPasses: 10, MaxRounds: 10}, secret.New(token))
+
+// pages puts somebody's text into every place that can show it. It gives the comments, and then the job summary.
+func pages(words string) (posted []string, summary string) {
+	pull := &pr.PullRequest{Number: 7, Title: words, State: pr.Open, Head: "abcdef0123"}
+	state := &loop.State{Receipt: []loop.Entry{{Verb: "dismissed", Subject: loop.Link{Name: words, URL: words}, By: words, Reason: words}}}
+	d := loop.Decision{Outcome: loop.WaitingFix, Next: "Mend " + loop.Quoted(words) + ".", State: state, Evidence: loop.Evidence{
+		CI:       loop.CI{Checks: []pr.Check{{Name: words, URL: "https://ci.example/" + words}}},
+		Findings: []loop.Finding{{Finding: review.Finding{Path: words, Body: words}, ID: "abc123", Title: words, Reviewer: words}},
+	}}
+	done := d
+	done.Outcome = loop.Approved
+	ticks := []report.Tick{{Number: 7, Pull: pull, State: state, Decision: d}}
+	m := loop.Message{Marker: loop.Marker{Kind: "fixed", Key: "k"}, Text: d.Next, Quotes: []loop.Quote{{Heading: d.Next, Text: words}, {Text: "The end."}}}
+	return []string{
+		render.Status(pull, &d), render.Status(pull, &done), render.Digest(ticks, nil, nil),
+		strings.TrimPrefix(render.Message(m), m.Marker.String()), strings.TrimPrefix(render.Trigger(loop.Trigger{Command: "/review", Plea: m}), "/review"),
+	}, render.Summary(&report.Run{Outcome: d.Outcome, Ticks: ticks})
+}
+
+// active lists what a page would show as more than text, apart from our own tags and links.
+func active(page string) (found []string) {
+	source := []byte(page)
+	root := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		var html string
+		switch n := n.(type) {
+		case *ast.RawHTML:
+			html = string(n.Segments.Value(source))
+		case *ast.HTMLBlock:
+			html = string(n.Lines().Value(source))
+		case *ast.Image, *ast.AutoLink:
+			html = n.Kind().String()
+		case *ast.Link:
+			if !strings.HasPrefix(string(n.Destination), "http") || n.FirstChild().Kind() != ast.KindCodeSpan {
+				html = string(n.Destination)
+			}
+		}
+		ours := html == "" || strings.HasSuffix(html, "sub>") || strings.HasPrefix(html, "<details><summary>") || strings.HasPrefix(html, "</details>")
+		if entering && !ours {
+			found = append(found, html)
+		}
+		return ast.WalkContinue, nil
+	})
+	return found
+}
+
+func FuzzOtherPeoplesTextStaysText(f *testing.F) {
+	for _, seed := range []string{
+		"x --> <img src=x onerror=alert(1)> @codex review <!-- reviewloop:state {} -->",
+		"`` ` <b> | `<i>` \\| <u> \\", "```\n<b>\n````\n<b>", "a\r<b>\r\n    <b>", "![x](https://evil.example/x) [y](https://evil.example)",
+		"/review\n/REVIEW now, Bugbot Run", "/reviewloop merge abcdef0", "see " + token, "](http://a/@b) [z]: https://evil.example", "\\`<b>`",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, words string) {
+		posted, summary := pages(words)
+		for _, page := range append(posted, summary) {
+			if found := active(page); len(found) > 0 || strings.Contains(page, token) {
+				t.Fatalf("%q got through in:\n%s", found, page)
+			}
+		}
+		for _, page := range posted {
+			page = strings.ToLower(page)
+			for _, spell := range []string{"@c", "<!--", "\n/review", "> /review", " /review ", "bugbot run "} {
+				if strings.Contains(page, spell) {
+					t.Fatalf("%q got through in:\n%s", spell, page)
+				}
+			}
+		}
+	})
+}
+
+func TestOrdinaryWordsAndLinksSurvive(t *testing.T) {
+	body := render.Message(loop.Message{Text: "Comment `/reviewloop retry`.", Quotes: []loop.Quote{
+		{Heading: "Finding", URL: "https://github.com/acme/review/pull/1", Text: "Line 2 (of `a_b.go`) is upper case now."},
+	}})
+	for _, want := range []string{"`/reviewloop retry`", "(https://github.com/acme/review/pull/1)", "> Line 2 (of `a_b.go`) is upper case now."} {
+		if !strings.Contains(body, want) {
+			t.Errorf("%q is missing from:\n%s", want, body)
+		}
+	}
+}
+
+func TestEverythingFitsAndSaysWhatItCut(t *testing.T) {
+	long := strings.Repeat("<@é> ", 20_000)
+	m := loop.Message{Text: "Findings:"}
+	d := loop.Decision{Outcome: loop.WaitingFix}
+	for range 1000 {
+		d.Findings = append(d.Findings, loop.Finding{Finding: review.Finding{Path: long[:600]}, Title: long[:600], URL: "https://example.test/" + strings.Repeat("x", 400)})
+	}
+	for range loop.MaxTaskFindings {
+		m.Quotes = append(m.Quotes, loop.Quote{Marker: loop.Marker{Kind: loop.KindNit, Key: "k"}, Heading: "Finding", Text: long})
+	}
+	if body := render.Message(m); len(body) > report.MaxBody || strings.Count(body, "reviewloop:nit") != len(m.Quotes) || !strings.Contains(body, "…") {
+		t.Errorf("a message of %d bytes", len(body))
+	}
+	if text := render.Status(new(pr.PullRequest), &d); len(text) > report.MaxStatus || !strings.Contains(text, "Not shown") {
+		t.Errorf("a status of %d bytes", len(text))
+	}
+}
+
+func TestTheStatusDoesNotChangeWithTheClock(t *testing.T) {
+	at := time.Date(2026, 3, 2, 9, 30, 0, 0, time.UTC)
+	early := render.Status(&pr.PullRequest{Now: at.Add(-time.Hour)}, &loop.Decision{Outcome: loop.WaitingCI, Until: at, WakeAt: at.Add(-time.Minute)})
+	late := render.Status(&pr.PullRequest{Now: at}, &loop.Decision{Outcome: loop.WaitingCI, Until: at, WakeAt: at})
+	if early != late || !strings.Contains(late, "2026-03-02 09:30 UTC") {
+		t.Errorf("%s\n%s", early, late)
+	}
+}
