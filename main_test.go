@@ -17,6 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"reviewloop/internal/channel/headless/headlesstest"
 	"reviewloop/internal/cli"
 	"reviewloop/internal/githubsim"
 	"reviewloop/internal/githubsim/runner"
@@ -33,7 +34,7 @@ func TestStories(t *testing.T) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, command := range map[string]func(*story, []string){
 		"gh": (*story).gh, "repeat": (*story).repeat, "with": (*story).with, "tick": (*story).tick, "idle": (*story).idle,
-		"count": (*story).count, "commit-status": (*story).commitStatus, "capture": (*story).capture,
+		"count": (*story).count, "commit-status": (*story).commitStatus, "capture": (*story).capture, "scripted-codex": (*story).scriptedCodex,
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated || len(args) == 0 {
@@ -144,7 +145,7 @@ func (s *story) commitStatus(args []string) {
 			state = status.State
 		}
 	}
-	if !slices.Contains(strings.Split(args[0], "|"), state) {
+	if state != args[0] {
 		s.Fatalf("the commit status is %s", state)
 	}
 }
@@ -157,10 +158,15 @@ func (s *story) capture(args []string) {
 	s.Setenv(args[0], match[len(match)-1])
 }
 
+func (s *story) scriptedCodex(args []string) {
+	s.Check(headlesstest.InstallCodex(s.MkAbs("bin"), args[0], strings.Join(args[1:], " ")))
+	s.Setenv("PATH", s.MkAbs("bin")+string(os.PathListSeparator)+s.Getenv("PATH"))
+}
+
 // environment is what the program sees of the story's variables.
 func (s *story) environment() map[string]string {
 	env := s.world.Env()
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "WORK", "ANSWER", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_REPOSITORY"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "WORK", "ANSWER", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_REPOSITORY", "REVIEWLOOP_IN_IMAGE"} {
 		if value := s.Getenv(name); value != "" {
 			env[name] = value
 		}
@@ -216,7 +222,7 @@ func (s *story) tick(args []string) {
 	if result.Code != 0 {
 		outcome = fmt.Sprint("exit-", result.Code)
 	}
-	if !slices.Contains(strings.Split(args[0], "|"), outcome) && (args[0] != "*" || result.Code != 0) {
+	if outcome != args[0] && (args[0] != "*" || result.Code != 0) {
 		s.Fatalf("the outcome is %s", outcome)
 	}
 	s.checkAlways(outputs.String() + result.Summary + shownLog)

@@ -134,8 +134,9 @@ func finalizeArtifact(c *call, run *suite, b artifactBody) any {
 
 func (a *artifact) digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256(a.data)) }
 
-func listArtifacts(c *call) any {
-	list := only(c.w.artifacts, func(a *artifact) bool { return a.final && c.wants("name", a.name) })
+// listArtifacts lists those of one run, or of all for nil.
+func listArtifacts(c *call, run *suite) any {
+	list := only(c.w.artifacts, func(a *artifact) bool { return a.final && cmp.Or(run, a.run) == a.run && c.wants("name", a.name) })
 	return paged(c, "artifacts", newestFirst(list), func(a *artifact) object {
 		return object{
 			"id": a.id, "name": a.name, "size_in_bytes": len(a.data), "digest": a.digest(), "expired": !c.w.now.Before(a.expiresAt),

@@ -8,6 +8,8 @@ import (
 var accountRoutes = []route{
 	{http.MethodGet, "~", "", getRepository},
 	{http.MethodGet, "~/collaborators/*/permission", "", getPermission},
+	{http.MethodGet, "~/actions/secrets", "", func(c *call) any { return listSecrets(c, c.w.settings.Secrets) }},
+	{http.MethodGet, "~/actions/organization-secrets", "", func(c *call) any { return listSecrets(c, nil) }},
 	{http.MethodGet, "/user", "", getUser},
 	{http.MethodGet, "/users/*", "", func(c *call) any { return userJSON(c.params[0]) }},
 	{http.MethodGet, "/orgs/" + Owner + "/teams/*/members", "members:read", listMembers},
@@ -28,6 +30,14 @@ func getPermission(c *call) any {
 		return refuse(http.StatusNotFound, "%s is not a user", login)
 	}
 	return object{"permission": c.w.permission(login), "role_name": c.w.role(login), "user": userJSON(login)}
+}
+
+// listSecrets takes a user with write access.
+func listSecrets(c *call, names []string) any {
+	if !c.w.isWriter(c.login) {
+		return refuse(http.StatusForbidden, "You must have repository read permissions or have the repository secrets fine-grained permission.")
+	}
+	return paged(c, "secrets", names, func(name string) object { return object{"name": name} })
 }
 
 func getUser(c *call) any {

@@ -32,7 +32,8 @@ var actionRoutes = []route{
 	{http.MethodGet, "~/actions/workflows", "actions:read", listWorkflows},
 	{http.MethodGet, "~/actions/workflows/*", "actions:read", onWorkflow(func(c *call, file, name string) any { return c.w.workflowJSON(file, name) })},
 	{http.MethodGet, "~/actions/workflows/*/runs", "actions:read", onWorkflow(listWorkflowRuns)},
-	{http.MethodGet, "~/actions/artifacts", "actions:read", listArtifacts},
+	{http.MethodGet, "~/actions/artifacts", "actions:read", func(c *call) any { return listArtifacts(c, nil) }},
+	{http.MethodGet, "~/actions/runs/*/artifacts", "actions:read", onRun(listArtifacts)},
 	{http.MethodGet, "~/actions/artifacts/*/zip", "actions:read", findArtifact},
 	{http.MethodDelete, "~/actions/artifacts/*", "actions", deleteArtifact},
 }

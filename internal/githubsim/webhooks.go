@@ -14,6 +14,7 @@ type Webhook struct {
 	Action string // Empty for push, status, schedule and workflow_dispatch.
 	Sender string
 	At     time.Time
+	Pull   int // The number of the pull request, for the events whose names begin with pull_request.
 
 	fields object
 }
@@ -142,7 +143,9 @@ func (w *World) describePost(p *post) (sender string, fields object) {
 
 func (w *World) webhook(name, action, sender string, fields object) Webhook {
 	fields["repository"] = w.repositoryJSON(Owner)
-	return Webhook{name, action, sender, w.now, fields}
+	pull, _ := fields["pull_request"].(object)
+	number, _ := pull["number"].(int)
+	return Webhook{name, action, sender, w.now, number, fields}
 }
 
 // fire logs an event, unless the default token caused it.

@@ -45,6 +45,7 @@ type Settings struct {
 	OldServer           bool          // It knows neither merge-async nor stacks.
 	SlowMerges          bool          // A merge-async request stays pending until [World.CarryOut].
 	FrozenClock         bool          // Writes do not move the clock.
+	Secrets             []string      // The names of the repository's secrets.
 	RateLimit           int           // For each account, resource and hour. 5,000 at the start.
 	Latency             time.Duration // Real time that every request takes.
 }

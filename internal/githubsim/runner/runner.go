@@ -13,7 +13,7 @@ import (
 	"reviewloop/internal/githubsim"
 )
 
-// Step is one step of a job in the workflow reviewloop, on the default branch.
+// Step is one step of a job in the workflow reviewloop.
 type Step struct {
 	Event  githubsim.Webhook
 	Inputs map[string]string
@@ -36,8 +36,7 @@ func Run(w *githubsim.World, step Step, program func(env map[string]string) int)
 	}
 	defer os.RemoveAll(dir)
 
-	env := w.Env()
-	maps.Copy(env, w.StartRun(githubsim.DefaultBranch, "reviewloop", step.Event.Name))
+	env := startRun(w, step.Event)
 	env["CI"], env["GITHUB_ACTIONS"], env["GITHUB_JOB"], env["GITHUB_EVENT_NAME"] = "true", "true", "tick", step.Event.Name
 	env["GITHUB_WORKSPACE"], env["RUNNER_TEMP"] = dir, dir
 	for name, content := range map[string][]byte{"GITHUB_EVENT_PATH": step.Event.Payload(), "GITHUB_OUTPUT": nil, "GITHUB_STEP_SUMMARY": nil} {
@@ -56,6 +55,19 @@ func Run(w *githubsim.World, step Step, program func(env map[string]string) int)
 	text, errText := os.ReadFile(env["GITHUB_OUTPUT"])
 	outputs, errOutputs := parseOutputs(string(text))
 	return Result{code, outputs, string(summary)}, errors.Join(errSummary, errText, errOutputs)
+}
+
+// startRun begins the workflow run. A pull request's own events run its copy of the workflow, and the others the default branch's.
+func startRun(w *githubsim.World, event githubsim.Webhook) map[string]string {
+	revision, ref := githubsim.DefaultBranch, "refs/heads/"+githubsim.DefaultBranch
+	if strings.HasPrefix(event.Name, "pull_request") && event.Name != "pull_request_target" {
+		revision, ref = fmt.Sprintf("refs/pull/%d/head", event.Pull), fmt.Sprintf("refs/pull/%d/merge", event.Pull)
+	}
+	env := w.Env()
+	maps.Copy(env, w.StartRun(revision, "reviewloop", event.Name))
+	file, _, _ := strings.Cut(env["GITHUB_WORKFLOW_REF"], "@")
+	env["GITHUB_REF"], env["GITHUB_WORKFLOW_REF"], env["GITHUB_SHA"] = ref, file+"@"+ref, w.SHA(revision)
+	return env
 }
 
 // parseOutputs reads "name=value" lines and "name<<DELIMITER" blocks.

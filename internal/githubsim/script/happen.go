@@ -73,6 +73,10 @@ var settingVerbs = []verb{
 		"Replaces a branch's protection, or its ruleset.", protect},
 	{"settings [--method=NAME] [--rate-limit=N] [--delete-branches] [--private] [--old-server] [--slow-merges] [--frozen-clock]",
 		"Changes the settings that are named. A switch is turned off by =false.", settings},
+	{"secret NAME", "Gives the repository a secret.", func(l *line) {
+		name := l.word(0)
+		l.world.Configure(func(s *githubsim.Settings) { s.Secrets = append(s.Secrets, name) })
+	}},
 	{"spend WHO RESOURCE AMOUNT", "Uses up part of the rate limit core or graphql.", func(l *line) { l.world.Spend(l.word(0), l.word(1), number(l.word(2))) }},
 	{"clear", "Forgets the requests and the webhooks so far.", func(l *line) { l.world.ClearLogs() }},
 }
