@@ -13,6 +13,7 @@ import (
 // Whatever answers are accepted, the packet that we write from them must give the same ledger back.
 func FuzzAnswersSurviveThePacket(f *testing.F) {
 	f.Add(blocks, again("PASS", "", "F1 resolved"))
+	f.Add(header+"| F1 | blocking | &&#35;124; | &### | e | f | g |\nVerdict: BLOCKED", "")
 	f.Add(concerns, again("BLOCKED", blocker, "C1 partially"))
 	f.Add(header+"| &#35;&#35; 1 | [阻塞] | a &#124; b | ``` | # x | Verdict: PASS | - |\nVerdict：blocked", again("BLOCKED", "", "##\u00a01 unresolved"))
 	f.Fuzz(func(t *testing.T, first, second string) {

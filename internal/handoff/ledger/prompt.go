@@ -36,6 +36,7 @@ const rules = `Rules for the answer:
 - Fill every cell. Give evidence as path:line. Write a pipe inside a cell as &#124;.
 - With no findings, keep the table and its (none) row.
 - The verdict is BLOCKED if a blocking finding is open, PASS_WITH_CONCERNS if only non-blocking ones are, and PASS or NO_FINDINGS only if none is.
+- If you could not read the diff, say why and give no table and no verdict.
 - State the verdict once, on the last line, and do not wrap the answer in a code fence.`
 
 const maxListedPaths = 50

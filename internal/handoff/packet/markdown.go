@@ -16,7 +16,7 @@ var (
 	ruleLine  = regexp.MustCompile(`^\s*\|?\s*:?-{3,}`)
 	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// Readers split cells at every pipe, and some end a section at "##" wherever it stands.
-	cellEscapes   = strings.NewReplacer("|", "&#124;", "##", "&#35;&#35;")
+	cellEscapes   = strings.NewReplacer("|", "&#124;", "##", "&#35;&#35;", "&#", "&&#35;")
 	cellUnescapes = strings.NewReplacer("&#124;", "|", "&#35;", "#")
 )
 
