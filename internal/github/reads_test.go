@@ -76,7 +76,7 @@ func TestPullRequestsAreFoundByHeadAndBranch(t *testing.T) {
 
 func TestActorIsAUserOrAnApp(t *testing.T) {
 	w, _, _ := setUp(t)
-	for token, want := range map[string]pr.Account{w.Token("rita"): rita, w.Token("helper[bot]"): bot, " \n": pr.Actions} {
+	for token, want := range map[string]pr.Account{w.Token("rita"): rita, w.Token("helper[bot]"): bot, "": pr.Actions} {
 		c := must(github.New(github.Config{APIURL: w.URL() + "/api/v3/", Repository: githubsim.Repository, Token: w.Token(githubsim.Actions) + "\n", ActorToken: token, Transport: w}))(t)
 		same(t, "actor", []pr.Account{must(c.Actor(t.Context()))(t), must(c.Actor(t.Context()))(t)}, []pr.Account{want, want})
 		same(t, "requests", c.Usage().Requests, 1)

@@ -68,13 +68,13 @@ func succeeds(t testing.TB, err error) {
 	}
 }
 
-func fails(t testing.TB, err error, kind pr.FailureKind) *pr.Failure {
+func fails(t testing.TB, err error, kind pr.FailureKind) pr.Failure {
 	t.Helper()
 	f, ok := err.(*pr.Failure) //nolint:errorlint // The error itself must be the Failure.
 	if !ok || f.Kind != kind || f.Reason == "" {
 		t.Fatalf("got %#v, want a failure of kind %s", err, kind)
 	}
-	return f
+	return *f
 }
 
 func same[T any](t testing.TB, what string, got, want T) {
