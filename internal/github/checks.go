@@ -115,6 +115,8 @@ func checkState(status, conclusion string) pr.CheckState {
 		return pr.Failed
 	case "ACTION_REQUIRED":
 		return pr.ActionRequired
+	case "STALE":
+		return pr.Lapsed
 	}
 	return pr.Running
 }

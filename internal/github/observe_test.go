@@ -99,7 +99,7 @@ func TestObserveReadsChecks(t *testing.T) {
 	w, p, c := setUp(t)
 	want := map[string]pr.CheckState{
 		"success": pr.Passed, "neutral": pr.Passed, "skipped": pr.Skipped, "failure": pr.Failed, "cancelled": pr.Failed, "timed_out": pr.Failed,
-		"action_required": pr.ActionRequired, "queued": pr.Running, "in_progress": pr.Running, "stale": pr.Running,
+		"action_required": pr.ActionRequired, "queued": pr.Running, "in_progress": pr.Running, "stale": pr.Lapsed,
 	}
 	for state := range want {
 		p.Check(state, state)

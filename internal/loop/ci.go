@@ -89,6 +89,10 @@ func (d *decider) ci() *CI {
 		if next := current[workflowOf(run)]; check.State == pr.Failed && next.ID > run.ID && next.State == pr.Running {
 			check.State = pr.Running
 		}
+		// A stale check has not failed, but it satisfies no requirement.
+		if check.State == pr.Lapsed && d.required(check) {
+			check.State = Missing
+		}
 		if d.matters(check, run) {
 			d.gate.Checks = append(d.gate.Checks, check)
 		} else if !check.IsStatus || check.Name != pr.StatusContext {
@@ -159,12 +163,16 @@ func newestChecks(all []pr.Check, runs map[int64]pr.Run) []pr.Check {
 
 // saysMore reports whether a workflow run is unfinished or unsuccessful while none of its checks shows that.
 func (d *decider) saysMore(run pr.Run) bool {
-	if run.State == pr.Passed || run.State == pr.Skipped {
+	if run.State == pr.Passed || run.State == pr.Skipped || run.State == pr.Lapsed {
 		return false
 	}
 	return !slices.ContainsFunc(d.pull.Checks, func(c pr.Check) bool {
 		return c.Run == run.ID && (c.State == run.State || run.State == pr.Failed)
 	})
+}
+
+func (d *decider) required(check pr.Check) bool {
+	return slices.ContainsFunc(slices.Concat(d.pull.BaseRules.Checks, d.policy.RequiredChecks), func(name string) bool { return d.fulfils(check, name) })
 }
 
 func (d *decider) matters(check pr.Check, run pr.Run) bool {

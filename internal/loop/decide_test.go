@@ -77,6 +77,8 @@ func TestTheCIGate(t *testing.T) {
 		{"ignored but required", steps(failed, func(f *fixture) { f.policy.IgnoreChecks, f.pull.BaseRules.Checks = []string{"*"}, []string{"lint"} }), loop.WaitingFix, 0},
 		{"required and missing", func(f *fixture) { f.policy.RequiredChecks = []string{"e2e*"} }, loop.WaitingCI, 0},
 		{"required and skipped", steps(add(pr.Check{ID: 2, Name: "e2e", State: pr.Skipped}), func(f *fixture) { f.pull.BaseRules.Checks = []string{"e2e"} }), loop.WaitingReview, 1},
+		{"stale", add(pr.Check{ID: 2, Name: "e2e", State: pr.Lapsed}), loop.WaitingReview, 1},
+		{"required and stale", steps(add(pr.Check{ID: 2, Name: "e2e", State: pr.Lapsed}), func(f *fixture) { f.policy.RequiredChecks = []string{"e2*"} }), loop.WaitingCI, 0},
 		{"only a skipped check", steps(none, add(pr.Check{ID: 2, Name: "docs", State: pr.Skipped})), loop.WaitingCI, 0},
 		{"our own job", steps(runs(pr.Run{ID: 1, Path: ".github/workflows/reviewloop.yml", State: pr.Running}), add(pr.Check{ID: 2, Name: "tick", Run: 1, State: pr.Running})), loop.WaitingReview, 1},
 		{"a run that awaits a maintainer", runs(pr.Run{ID: 1, Workflow: "CI", State: pr.ActionRequired}), loop.CINeedsApproval, 0},
@@ -129,6 +131,11 @@ func TestTheWindow(t *testing.T) {
 		{"a new head, out of reviews", steps((*fixture).push, func(f *fixture) { f.policy.MaxReviews = 1 }), loop.BudgetExhausted, 0},
 		{"findings resolved without a push", steps(reviews(rita, pr.Commented, blocker), tick, func(f *fixture) { f.pull.Threads[0].Resolved = true }), loop.WaitingReview, 1},
 		{"the trigger is deleted", func(f *fixture) { f.pull.Comments = nil }, loop.StateError, 0},
+		{"words beside an approval of another commit", steps(lgtm, func(f *fixture) { f.review(maya, pr.Approved, "").Commit = sha(0) }, ripe), loop.WaitingReview, 1},
+		{"words on an earlier head, mended now", steps(says(rita, "LTGM"), (*fixture).push, tick, wait(time.Second), func(f *fixture) {
+			c := &f.pull.Comments[1]
+			c.Body, c.EditedAt, c.Editor = "LGTM", f.pull.Now, rita
+		}, ripe), loop.WaitingReview, 0},
 		{"a passer-by", steps(reviews(stranger, pr.Approved), ripe), loop.WaitingReview, 0},
 		{"the author", steps(says(dev, "LGTM"), ripe), loop.WaitingReview, 0},
 		{"another workflow", steps(reviews(pr.Actions, pr.Approved), ripe), loop.WaitingReview, 0},

@@ -116,6 +116,9 @@ func (d *decider) judgeResponses(s *seat) {
 	switch {
 	case firm >= 0:
 		s.stance, s.basis = Approving, h.approvals[firm]
+	case len(h.approvals) > 0 && request != nil && d.classify(s).Formal.Decision == "ambiguous":
+		// Someone is looking at another commit, and words do not say which they mean.
+		s.stance, s.basis = Vague, h.approvals[0]
 	case len(h.approvals) > 0 && request != nil:
 		s.stance, s.basis = Ripening, h.approvals[0]
 		if ripe {
@@ -255,6 +258,9 @@ func (d *decider) inTime(s *seat, r *response) bool {
 	case request == nil:
 		return false
 	case slices.Contains(request.Stale, r.ID):
+		return false
+	case !r.Author.App && r.At.Before(d.head.Since):
+		// Bots keep one comment for every head. A person's edit does not move words to another.
 		return false
 	}
 	return !r.WrittenAt().After(request.Deadline) || (r.ID != 0 && r.ID == request.Timely)

@@ -18,13 +18,14 @@ const (
 // CheckState is how far a check or a workflow run has come.
 type CheckState string
 
-// The states of a check. One that GitHub adds later, or STALE, reads as Running.
+// The states of a check. One that GitHub adds later reads as Running.
 const (
 	Running        CheckState = "running"
 	Passed         CheckState = "passed" // SUCCESS or NEUTRAL.
 	Skipped        CheckState = "skipped"
 	Failed         CheckState = "failed" // Also ERROR, CANCELLED, TIMED_OUT and STARTUP_FAILURE.
 	ActionRequired CheckState = "action-required"
+	Lapsed         CheckState = "stale" // GitHub gave up waiting for it.
 )
 
 // Check is a check run or a commit status.
