@@ -13,21 +13,23 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 	if p == nil {
 		return readProse(d, d.lines, setting{inline: surface == OnInline})
 	}
-	lines := p.wording.withoutIgnored(d.lines)
+	w := p.wording.narrowed(d)
+	lines := w.withoutIgnored(d.lines)
 	if surface == OnInline {
-		return p.readInline(d, lines)
+		return p.readInline(w, d, lines)
 	}
-	reading, ok := p.wording.readVerdict(d, lines)
+	reading, ok := w.readVerdict(d, lines)
 	if !ok {
-		reading = p.readUnknown(d, lines)
+		reading = p.readUnknown(w, d, lines)
 	}
-	reading.Commit = p.wording.commit(lines)
+	reading.Commit = w.commit(lines)
 	return reading
 }
 
 // readUnknown reads a response that has none of the preset's wording.
-func (p *Preset) readUnknown(d *document, lines []line) Reading {
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return p.wording[meansNoise].hold([]line{l}) })
+func (p *Preset) readUnknown(w wording, d *document, lines []line) Reading {
+	noise := w[meansNoise]
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return noise.hold([]line{l}) })
 	reading := readProse(d, lines, setting{describing: p.freeProse && !p.AnswersAsActor})
 	if reading.Label == Approval && !p.freeProse {
 		return Reading{Label: Ambiguous, Why: "approving words, but not this reviewer's verdict"}
@@ -35,15 +37,15 @@ func (p *Preset) readUnknown(d *document, lines []line) Reading {
 	return reading
 }
 
-func (p *Preset) readInline(d *document, lines []line) Reading {
-	if severity, ok := p.wording.severity(lines); ok {
+func (p *Preset) readInline(w wording, d *document, lines []line) Reading {
+	if severity, ok := w.severity(lines); ok {
 		return d.asFinding(severity, "the reviewer's own severity")
 	}
-	if reading, ok := p.wording.readNotice(lines); ok && !p.onlyFindings {
+	if reading, ok := w.readNotice(lines); ok && !p.onlyFindings {
 		return reading
 	}
-	if p.wording[meansAside].hold(lines) {
-		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}
+	if w[meansAside].hold(lines) {
+		return Reading{Label: Boilerplate, Why: whyAside}
 	}
 	reading := readProse(d, lines, setting{inline: true})
 	if p.onlyFindings && reading.Label != Nit && anyLine(lines, (*line).visible) {
@@ -85,30 +87,53 @@ func (w wording) readVerdict(d *document, lines []line) (Reading, bool) {
 	}
 	found, threaded := w.findings(d, lines)
 	count, announces := w[meansFindings].match(lines, everything)
-	verdict, clean := w[meansClean].match(lines, ownWords)
-	reading := Reading{Verdict: true, Findings: found, Announced: firstNumber(count.groups)}
+	reading := Reading{Label: Feedback, Why: "the reviewer's wording for findings", Verdict: true, Findings: found, Announced: firstNumber(count.groups)}
+	if announces || slices.ContainsFunc(slices.Concat(found, threaded), func(f Finding) bool { return f.Severity == Blocker }) {
+		return reading, true
+	}
+	if held, ok := w.readReservation(d, lines); ok {
+		held.Findings = append(held.Findings, found...)
+		return held, true
+	}
+	_, clean := w[meansClean].match(lines, ownWords)
+	nits := len(found)+len(threaded) > 0
 	switch {
-	case announces || slices.ContainsFunc(slices.Concat(found, threaded), func(f Finding) bool { return f.Severity == Blocker }):
-		reading.Label, reading.Why = Feedback, "the reviewer's wording for findings"
-	case w[meansDoubt].hold(lines):
-		reading.Label, reading.Why = Ambiguous, "the reviewer's wording for doubt"
-	case (clean || len(found) > 0) && anyLine(lines, func(l *line) bool { return l.tangled }):
+	case (clean || nits) && d.cut:
 		return Reading{Label: Ambiguous, Why: whyTangled}, true
-	case len(found)+len(threaded) > 0:
+	case nits:
 		reading.Label, reading.Why = Nit, "the reviewer found only nits"
 	case clean:
-		if objected, ok := objection(d, passage(verdict.from)); ok {
-			return objected, true
-		}
 		reading.Label, reading.Why = Approval, "the reviewer's clean verdict"
 	case w[meansCursory].hold(lines):
 		return Reading{Label: Boilerplate, Why: "a quick check, not a review", Cursory: true}, true
 	case w[meansAside].hold(lines):
-		return Reading{Label: Boilerplate, Why: "the reviewer's wording for an aside"}, true
+		return Reading{Label: Boilerplate, Why: whyAside}, true
 	default:
 		return Reading{}, false
 	}
 	return reading, true
+}
+
+// readReservation finds what keeps a review without findings from being an approval.
+func (w wording) readReservation(d *document, lines []line) (Reading, bool) {
+	concern, concerned := w[meansConcern].match(lines, everything)
+	if concerned {
+		if text := passage(concern.from); readProse(d, text, setting{}).Label == Feedback {
+			return d.asFindingAt(text, "the reviewer names a concern"), true
+		}
+	}
+	if concerned || w[meansDoubt].hold(lines) {
+		return Reading{Label: Ambiguous, Why: "the reviewer's wording for doubt", Verdict: true}, true
+	}
+	if verdict, ok := w[meansClean].match(lines, ownWords); ok {
+		return objection(d, passage(verdict.from))
+	}
+	return Reading{}, false
+}
+
+// asFindingAt reads some lines as one blocker.
+func (d *document) asFindingAt(lines []line, why string) Reading {
+	return Reading{Label: Feedback, Why: why, Findings: []Finding{{Severity: Blocker, Body: d.excerpt(lines)}}}
 }
 
 // passage gives the first line and the running text that follows it.
@@ -120,7 +145,11 @@ func passage(lines []line) []line {
 	return lines[:end]
 }
 
-const whyTangled = "too long, or its markup too dense, to be read in full"
+const (
+	whyTangled = "too long, or its markup too dense, to be read in full"
+	whyUnknown = "its wording is not understood"
+	whyAside   = "the reviewer's wording for an aside"
+)
 
 func firstNumber(groups []string) int {
 	for _, group := range groups {

@@ -12,6 +12,7 @@ const (
 	courteous force = iota // Thanks or a greeting.
 	backs                  // A check that was made, or a point that is settled.
 	pleased                // Praise or agreement, perhaps about a part or about the talk.
+	nods                   // It approves, if nothing else is said.
 	assents                // It approves, unless it could be about something else.
 	approves
 	describes // It is not understood, but nothing in it is worrying.
@@ -41,6 +42,8 @@ type judgement struct {
 	grave, faults, turns bool
 	// states is set if it states something about the code.
 	states bool
+	// understated is set for a remark that may be more than a nit.
+	understated bool
 }
 
 func (in setting) judge(s *sentence) judgement {
@@ -96,15 +99,22 @@ func (in setting) weighOpen(s *sentence, j *judgement, marked bool) force {
 			stated.clauses = append(stated.clauses, c)
 		}
 	}
-	j.states = stated.isConcrete() && !self && slices.ContainsFunc(stated.clauses, func(c []string) bool { return len(c) > 3 })
+	j.states = stated.has(naming()) ||
+		(stated.isConcrete() && !self && (in.inline || slices.ContainsFunc(stated.clauses, func(c []string) bool { return len(c) > 3 })))
 	switch {
 	case marked && !j.grave && !s.has(insisting()):
+		j.understated = j.faults
 		return remarks
-	case asks, faulty && concrete, concrete && !self && s.has(wanting()):
+	case cosmetic().opens(s.clauses[0]) && !j.grave && !j.faults && !s.has(symptoms()):
+		j.understated = true
+		return remarks
+	case concrete && s.has(conditions()) && !s.has(waiting()) && !s.asks && (j.does[approves] || s.has(approving()) || s.has(withholding())):
+		return demands
+	case asks, in.inline && s.has(pointed()), faulty && concrete, concrete && !self && s.has(wanting()):
 		return demands
 	case (in.inline || in.anchored) && (stated.has(failing()) || stated.has(blemishing())):
 		return demands
-	case j.states && (j.turns || j.grave || stated.has(symptoms())):
+	case stated.has(contrasting()), j.states && (j.turns || j.grave || stated.has(symptoms())):
 		return demands
 	case s.asks || marked || j.grave || j.turns || faulty || s.has(hedging()) || s.has(approving()):
 		return doubts
@@ -117,7 +127,7 @@ func formula(words []string) (f force, whole bool) {
 	kinds := [...]struct {
 		*phrases
 		force
-	}{{approving(), approves}, {assenting(), assents}, {thanking(), courteous}, {padding(), courteous}}
+	}{{approving(), approves}, {assenting(), assents}, {nodding(), nods}, {thanking(), courteous}, {padding(), courteous}}
 	for at := 0; at < len(words); {
 		end, does := at, courteous
 		for _, kind := range kinds {
@@ -148,7 +158,11 @@ func atConjunctions(clause []string) [][]string {
 	from := 0
 	for i, word := range clause {
 		switch {
-		case i == from || i == len(clause)-1:
+		case i == len(clause)-1:
+		case i == from:
+			if word == "and" {
+				from++
+			}
 		case word == "and" || (word == "so" && !slices.Contains([]string{"far", "much", "long"}, clause[i+1])):
 			parts, from = append(parts, clause[from:i]), i+1
 		case word == "now" && clause[i+1] == "that" && i+2 < len(clause):
@@ -162,7 +176,10 @@ func atConjunctions(clause []string) [][]string {
 
 // plainly replaces the phrases whose single words would mislead.
 func plainly(words []string) []string {
-	return optional().replace(reassuring().replace(mending().replace(words, wordMended), wordFine), wordMinor)
+	if !limiting().in(words) {
+		words = mending().replace(words, wordMended)
+	}
+	return optional().replace(reassuring().replace(words, wordFine), wordMinor)
 }
 
 // maxHarmless is how many words a clause may have for one phrase in it to vouch for the rest.
@@ -175,7 +192,7 @@ func harmless(words []string, before force) force {
 	switch {
 	case backing().in(words):
 		f = backs
-	case praising().in(words):
+	case praising().in(words), len(words) > 1 && covered(words, smallTalk()):
 		f = pleased
 	case (before == backs || before == pleased) && len(words) <= 5 && !finiteVerb().in(words) &&
 		(listing().opens(words) || strings.HasSuffix(words[0], "ing")):

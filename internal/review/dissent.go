@@ -17,7 +17,7 @@ const (
 	changing = `(adding | removing | dropping | renaming | moving | using | replacing | fixing | returning | handling | checking | wrapping | extracting | splitting | reverting | updating | changing | making | closing | caching
 		bumping | rebasing | deleting | validating | documenting | testing | pinning | logging | switching | restoring | guarding | passing | setting | addressing)`
 	gently   = `(please | just | also | maybe | perhaps | probably | really | instead | still | then | first | now | but | and | so | not | never | at least)?`
-	provided = `(once | if | after | when | provided | providing | assuming | as long as | as soon as | so long as | until | unless | subject to | pending | on condition)`
+	provided = `(once | if | after | when | provided | providing | assuming | as long as | as soon as | so long as | until | unless | subject to | pending | on the? condition)`
 )
 
 // ordering phrases are imperatives. In a list of what a change does, they ask for nothing.
@@ -29,21 +29,21 @@ var requesting = grammar(`
 	(should | must | ought to | (need | needs | has | have | got | want) to | let us | had better | why not | better to | remember to | forgot to | make sure to) ` + gently + ` (` + change + ` | be ` + gently + ` ` + changed + `)
 	(consider | suggest | recommend | mind | how about | what about | worth | try | needs | after | before) ` + changing + ` | make sure | (i | we) would ` + gently + ` (rather)? ` + change + `
 	` + provided + ` that? (you | we) (have)? ` + gently + ` (` + change + ` | ` + changed + `) | would be (better | safer | good | nice | great) to ` + change + `
-	bitte | veuillez | il (faut | faudrait) | merci de | por favor | hay que | пожалуйста
+	ought to be | (it | this | that) (should | must) be $ | bitte | veuillez | il (faut | faudrait) | merci de | por favor | hay que | пожалуйста
 `)
 
 // wanting phrases ask for a change where the sentence also names something definite.
 var wanting = grammar(`
 	should | must | ought | need | needs | needed | requires | (has | have) to | instead | rather than | consider | would (like | prefer | want | expect) | could (be | use) | i want
-	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) ` + changed + ` | pending (a | an | the) | modulo | except | apart from | aside from | other than
+	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) (` + changed + ` | sorted | dealt with | in place) | pending (a | an | the) | modulo | except | apart from | aside from | other than
 `)
 
 // failing phrases say that something is at fault.
 var failing = grammar(`
 	bug | bugs | buggy | wrong | wrongly | incorrect | incorrectly | broken | breaks | break | broke | breaking | crash | crashes | crashed | crashing | panic | panics | panicked
 	fail | fails | failed | failing | leak | leaks | leaked | leaking | race | races | racy | deadlock | deadlocks | hang | hangs | hung | overflow | overflows | underflows | throws | threw | raises
-	stack trace | traceback | (divide | divides | division) by zero | npe | misses | lacks | forgot | forgets | forgotten | ignores | ignored | ignoring | swallows | swallowed | drops | loses | lost | deletes | wipes | overwrites | corrupts | corrupted | truncates | skips
-	unsafe | insecure | vulnerable | vulnerability | injection | xss | exposes | exposed | bypass | bypasses | plaintext | plain text | hardcoded | hard-coded | off-by-one | off by one | regression | regressed
+	stack trace | traceback | (divide | divides | division) by zero | npe | dereference | misses | lacks | forgot | forgets | forgotten | ignores | ignored | ignoring | swallows | swallowed | drops | loses | lost | deletes | wipes | overwrites | corrupts | corrupted | truncates | skips
+	unsafe | insecure | vulnerable | vulnerability | injection | xss | exposes | exposed | bypass | bypasses | plaintext | unhashed | unencrypted | unauthenticated | unvalidated | unsanitized | plain text | hardcoded | hard-coded | off-by-one | off by one | regression | regressed
 	unhandled | unchecked | unreachable | unbounded | undefined | untested | uninitialized | unescaped | inverted | reversed | backwards | swapped | flaky
 	twice | forever | infinite | quadratic | slower | times out | blows up | segfault | segfaults | garbage | is red | out of (bounds | range | date | memory) | too (slow | high | low | late | early) | missing _? (check | test | tests | await | lock | validation | index | guard | handling)
 	(does | do | will | did) not (work | compile | build | handle | close | check | match | exist | cover | return | release | pass | run | validate | account) | no longer (works | compiles | builds | passes)
@@ -59,14 +59,32 @@ var symptoms = grammar(`
 	(but | while | whereas) the | here $ | (can | could | may | might) be (null | nil | none | empty | zero | negative) | gets? (a | an) (error | exception | #n)
 `)
 
+// pointed phrases ask for a change or name a fault when they stand on a line of code.
+var pointed = grammar(`^ (can | could | should) not? (this | it | these) be _ | (is | are) (always | never) _`)
+
+// contrasting phrases set what happens against what should, which is definite whatever it names.
+var contrasting = grammar(`_ _ _ instead of _`)
+
 // musing phrases show a feeling, a report or a piece of news rather than a statement about the code.
 var musing = grammar(`
-	sure | unsure | convinced | feel | feels | feeling | understand | follow | like | love | approach | idea | interesting | reminds | wonder | wondering | curious | opinion | thoughts | hmm | odd | weird | strange
+	sure | unsure | convinced | feel | feels | feeling | understand | follow | like | love | approach | idea | interesting | hard to (judge | say | tell) | reminds | wonder | wondering | curious | opinion | thoughts | hmm | odd | weird | strange
 	said | says | told | prints | printed | wrote | cc | fyi | see | i (got | could | had | was) | context | for reference | by the way | btw | ^ #code $ | (looks | look | looked) ` + good + ` | reviewed | approved | approval | looked at | got to | yet | running $ | waiting | later | tomorrow
 `)
 
+// limiting phrases keep words such as "issues fixed" from meaning that they are.
+var limiting = grammar(provided + ` | not | no | never | nothing | none | with | without | but | only | half | some | most | few | almost | nearly | get | want | need | needs | like | see`)
+
+// conditions make a verdict depend on something.
+var conditions = grammar(provided)
+
+// withholding phrases hold an approval back or hold it out.
+var withholding = grammar(`(can | will | would | could) not? (approve | sign off | merge)`)
+
+// cosmetic phrases open a remark that is slight by its nature, though it does not say so.
+var cosmetic = grammar(`^ (small | tiny | little | corrected | possible)? (typo | typos | spelling | grammar | wording | whitespace | formatting | indentation) ($ | in | here | of | on | #quote | #code | error | mistake)`)
+
 // waiting phrases set a condition that time will meet, not the author.
-var waiting = grammar(`(` + provided + ` | wait for | waiting (for | on)) the? (ci | build | tests | checks | pipeline | freeze | release | #who | #link)`)
+var waiting = grammar(`(` + provided + ` | wait for | waiting (for | on)) the? (ci | build | tests | checks | pipeline | freeze | release | #who | #link | i)`)
 
 // grave phrases are too weighty for a nit, whatever it calls itself.
 var grave = grammar(`
@@ -74,7 +92,7 @@ var grave = grammar(`
 	(do | can | should) not (merge | ship | land | approve) | (has | have | needs | need) to be (fixed | addressed | changed) | changes requested | (request | requesting) changes
 	crash | crashes | panic | panics | leak | leaks | deadlock | deadlocks | race | injection | xss | vulnerable | vulnerability | data loss | corrupts | bypass | bypasses | security | password | passwords | secret | secrets
 	(will | this | it) (break | breaks | fail | fails) | real (bug | problem | issue) | (bigger | more serious | main) (problem | issue | concern) | more (importantly | seriously)
-	causes | not (a | just a | only a | merely a | really)? #minor
+	hold (off | on | this) | wait (for | until | with) | until | (am | are | still) against | object to | blocked | disagree | not ready | before (this | it) _ | causes | not (a | just a | only a | merely a | really)? #minor
 `)
 
 // hedging phrases deny, limit, postpone or doubt, or report what someone else thinks.
@@ -85,7 +103,7 @@ var hedging = grammar(`
 	glance | skim | skimmed | briefly | quickly | on paper | in theory | in principle | at first | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
 	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message
 	concern | concerns | concerned | worried | worry | worries | issue | issues | problem | problems | risk | risky | odd | weird | strange | confusing | bad | worse | ugly | mess | error | errors | disagree | objection | luck | try | start | idea | direction | progress
-	ran into | by (accident | luck | chance) | old (code | one) | retract | withdraw | revoke | take (it | that) back | scratch that | kidding | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴
+	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed) | attention | inline | below | above | half | ran into | by (accident | luck | chance) | old (code | one) | retract | withdraw | revoke | take (it | that) back | scratch that | kidding | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴
 `)
 
 // turning phrases begin a new thought, or go back on what came before.
@@ -94,7 +112,7 @@ var turning = grammar(`^ (but | however | also | separately | additionally | tha
 // reserving phrases attach a reservation to a verdict.
 var reserving = grammar(`
 	^ (but | however | that said | although | though | unfortunately | except | provided | assuming | pending) | except (that | for) | (apart | aside) from | other than | beyond (the | that)
-	(once | after | until) (the | this | that | these | you | #code) _? _? _? (is | are) (fixed | addressed | resolved) | before (merge | merging) | (should | must | needs to) be (fixed | addressed)
+	(merge | approve | approved) ` + provided + ` | (once | after | until) (the | this | that | these | you | #code) _? _? _? (is | are) (fixed | addressed | resolved) | before (merge | merging) | (should | must | needs to) be (fixed | addressed)
 `)
 
 // things are what a fixer could find in the code. Their plurals count too.
@@ -105,11 +123,13 @@ var things = grammar(`
 	config | default | bound | condition | case | retry | retries | sql | url | path | name | memory | counter | handler | parser | script | version | typo | lockfile | button | page | build | date | value | user
 	job | worker | queue | server | client | api | route | module | package | helper | constructor | callback | hook | regex | cursor | session | cookie | row | record | payload | body | output | message
 	option | setting | env | credential | permission | auth | login | upload | export | offset | count | size | length | timestamp | timezone | encoding | json | yaml | workflow | dockerfile | image | link
-	assertion | fixture | mock | todo | print | object | struct | interface | enum | caller | line | branch | entry | entries | queries | database | directory | folder | limit | process | event | listener | form | dialog
+	assertion | fixture | mock | todo | print | object | struct | interface | enum | caller | line | entry | entries | queries | database | directory | folder | limit | process | event | listener | form | dialog
+	race | leak | crash | deadlock | injection | overflow | regression | watcher | service | component | template | model | view | controller | adapter | decoder | encoder | reader | writer | stream | channel
+	param | id | statement | expression | operator | comparison | filter | sort | copy | clone | port | host | certificate | signature | hash | unit | timer | interval | status | state | result | element | item
 `)
 
 // vague phrases have the form of a request, and an object that means nothing by itself.
-var vague = grammar(change + ` (it | this | that | these | things | everything | something | stuff)? (up | first | please | better | nicer | cleaner | somehow)? $`)
+var vague = grammar(`(^ | please | you | we | to | should | must) ` + gently + ` ` + change + ` (it | this | that | these | things | everything | something | stuff)? (up | first | please | better | nicer | cleaner | somehow)? $`)
 
 // idle phrases have the form of a request and ask nothing of the code.
 var idle = grammar(`

@@ -20,6 +20,8 @@ type document struct {
 	suggestions [][]string
 	// unclosed is set if a suggestion block has no closing fence.
 	unclosed bool
+	// cut is set if the body was too large to be read to its end.
+	cut bool
 }
 
 type lineKind int
@@ -29,7 +31,7 @@ const (
 	headingLine          // Its level is that of the heading.
 	summaryLine          // The title of a folded block.
 	hiddenLine           // An HTML comment, with its delimiters.
-	codeLine             // A whole block of code. It has no text.
+	codeLine             // A whole block of code, which no pattern sees.
 )
 
 // line is one line of text without its markup. Code spans keep their backticks, an image is its
@@ -73,13 +75,8 @@ type flattener struct {
 }
 
 func readDocument(body string) *document {
-	if len(body) > maxBody {
-		d := readDocument(body[:maxBody])
-		d.lines = append(d.lines, line{tangled: true, from: len(d.source)})
-		return d
-	}
 	f := &flattener{tree: parse(body)}
-	f.doc.source = f.source
+	f.doc.source, f.doc.cut = f.source, f.cut
 	f.doc.lines = make([]line, 0, bytes.Count(f.source, []byte("\n"))/2+1)
 	_ = ast.Walk(f.root, f.visit) // The visitor never fails.
 	f.flush()
@@ -177,7 +174,7 @@ func (f *flattener) code(node ast.Node) {
 	} else if lines.Len() > 0 {
 		f.reach(lines.At(0).Start)
 	}
-	f.add(line{kind: codeLine})
+	f.add(line{kind: codeLine, text: clip(string(lines.Value(f.source)), maxLine)})
 	if !fenced || f.quotes+f.quoteTags > 0 || string(fence.Language(f.source)) != "suggestion" {
 		return
 	}
@@ -224,9 +221,13 @@ func (f *flattener) flush() bool {
 }
 
 func (f *flattener) add(l line) {
+	if len(f.doc.lines) == maxLines {
+		f.doc.cut = true
+		return
+	}
 	l.lower, l.from = fold(l.text), f.lineStart
 	l.folds, l.lists = f.folds, f.lists
-	l.quoted, l.tangled = f.quotes+f.quoteTags > 0, f.knots > 0
+	l.quoted, l.tangled = f.quotes+f.quoteTags > 0, f.knots > 0 || (len(l.lower) > maxLine && l.visible())
 	f.inAlert = f.inAlert || (f.quotes == 1 && strings.HasPrefix(l.lower, "[!"))
 	l.alert = f.inAlert && f.quotes == 1
 	f.doc.lines = append(f.doc.lines, l)
@@ -285,7 +286,7 @@ func Suggestion(body string) (lines []string, ok bool) {
 		return nil, false
 	}
 	d := readDocument(body)
-	if len(d.suggestions) != 1 || d.unclosed || anyLine(d.lines, func(l *line) bool { return l.tangled }) {
+	if len(d.suggestions) != 1 || d.unclosed || d.cut {
 		return nil, false
 	}
 	return d.suggestions[0], true

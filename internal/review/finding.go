@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -9,41 +10,50 @@ import (
 	"unicode/utf8"
 )
 
-const maxTitle = 100
+const (
+	maxTitle = 100
+	untitled = "Untitled finding"
+)
 
 var (
 	// dressing is what bots put around a finding: badges, severities, places and footers.
 	dressing = lazyRegexp(`(?i)^(?:` +
 		`\[[^\]]{0,30}\]|[^\pL\pN\x60"'(\[._/-]+|- |\d+\. |` +
 		`(?:\x60[^\x60]+\x60 )?\x60\d+(?:-\d+)?\x60:|\x60?[\w./-]+:\d+(?:-\d+)?\x60?(?::|$)|https?://\S+$|` +
-		`(?:potential issue|refactor suggestion|nitpick|critical|major|minor|trivial|quick win|heavy lift)(?: \||$)|` +
 		`(?:critical|high|medium|low) severity$|useful\? react with.*|fix in (?:cursor|web).*|` +
 		`(?:nit|nitpick|issue|suggestion|blocking|important|logic|style|syntax|bug)(?: \([\w -]+\))?:` +
 		`)`)
+	badgeRow   = lazyRegexp(`(?:🔴 critical|🟠 major|🟡 minor|🔵 trivial|⚠ potential issue|🛠 refactor suggestion|🧹 nitpick)(?: \(\w+\))?(?: \||$)`)
 	lineNumber = lazyRegexp(`(?:\blines? |:|#l)\d+(?:-l?\d+)?\b|\b[0-9a-f]{40}\b`)
 )
 
-// substance gives the lines of a finding without their dressing, and without what is folded away below them.
+// substance gives the lines of a finding without their dressing. What is quoted or folded away counts only if there is nothing else.
 func substance(d *document) []string {
-	var lines []string
-	folds, quoted := 0, !anyLine(d.lines, func(l *line) bool { return l.visible() && !l.quoted })
+	var open, folded, quoted []string
 	for _, l := range d.lines {
-		if !l.visible() || l.quoted != quoted || (len(lines) > 0 && l.folds > folds) {
+		text := l.text
+		if !l.visible() || badgeRow().MatchString(clip(l.lower, 200)) {
 			continue
 		}
-		text := l.text
-		for range 10 {
-			head := clip(text, 200)
-			text = text[len(dressing().FindString(head)):]
+		for n := -1; n != 0; text = text[n:] {
+			n = len(dressing().FindString(clip(text, 200)))
 		}
-		if text != "" {
-			if len(lines) == 0 {
-				folds = l.folds
-			}
-			lines = append(lines, text)
+		switch {
+		case text == "":
+		case l.quoted:
+			quoted = append(quoted, text)
+		case l.folds > 0:
+			folded = append(folded, text)
+		default:
+			open = append(open, text)
 		}
 	}
-	return lines
+	for _, lines := range [][]string{open, folded} {
+		if len(lines) > 0 {
+			return lines
+		}
+	}
+	return quoted
 }
 
 // Title gives one short line of plain text that names a finding. It is still other people's text.
@@ -54,7 +64,7 @@ func Title(body string) string {
 	case len(lines) == 0 && len(d.suggestions) > 0:
 		return "Suggested change"
 	case len(lines) == 0:
-		return "Untitled finding"
+		return untitled
 	}
 	title := strings.Map(func(r rune) rune {
 		if r == '`' || unicode.IsControl(r) {
@@ -62,6 +72,7 @@ func Title(body string) string {
 		}
 		return r
 	}, lines[0])
+	title = cmp.Or(title, untitled)
 	runes := []rune(title)
 	if len(runes) <= maxTitle {
 		return title
@@ -89,18 +100,30 @@ func clip(s string, n int) string {
 
 // gist is what a finding says, apart from its dressing and its line numbers.
 type gist struct {
-	words       []string
+	words []string
+	// names are its code spans.
+	names       []string
 	suggestions [][]string
 }
 
 func gistOf(f Finding) gist {
-	d := readDocument(f.Body)
+	d := readDocument(clip(f.Body, maxExcerpt))
 	text := lineNumber().ReplaceAllString(fold(strings.Join(substance(d), " ")), " ")
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`.,;:?\"()", r) })
 	if len(words) == 0 {
 		words = strings.Fields(f.Body)
 	}
-	return gist{words, d.suggestions}
+	var names []string
+	for i, part := range strings.Split(text, "`") {
+		if i%2 == 1 {
+			names = append(names, strings.TrimSuffix(part, "()"))
+		}
+	}
+	return gist{words, names, d.suggestions}
+}
+
+func subset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(name string) bool { return !slices.Contains(all, name) })
 }
 
 // Fingerprint is the same for a finding that is raised again in the same words on the same file, whatever its line or badge.
@@ -116,9 +139,6 @@ func Same(a, b Finding) bool {
 	}
 	apart := max(a.Line-b.Line, b.Line-a.Line)
 	near := a.Path != "" && a.Line > 0 && b.Line > 0 && apart <= 3
-	if !near && a.Line > 0 && b.Line > 0 && a.Body != b.Body && min(len(a.Body), len(b.Body)) < 40 {
-		return false
-	}
 	x, y := gistOf(a), gistOf(b)
 	if len(x.suggestions) > 0 && len(y.suggestions) > 0 {
 		return apart == 0 && slices.EqualFunc(x.suggestions, y.suggestions, slices.Equal)
@@ -128,15 +148,17 @@ func Same(a, b Finding) bool {
 		return apart == 0 || len(x.words) >= 8
 	}
 	shared, total := overlap(x.words, y.words)
-	return near && shared >= 4 && shared*10 >= total*6
+	return near && shared >= 4 && shared*10 >= total*6 && (subset(x.names, y.names) || subset(y.names, x.names))
 }
+
+var commonWords = grammar(`a | an | the | is | are | be | to | of | in | on | it | its | this | that | and | so | as | for | with | here | please | can | will | would | should`)
 
 // overlap counts the telling words that two texts share, and those that either has.
 func overlap(a, b []string) (shared, total int) {
 	sides := map[string]int{}
 	for side, words := range [][]string{a, b} {
 		for _, word := range words {
-			if !strings.Contains(" a an the is are be to of in on it its this that and so as for with here please can will would should ", " "+word+" ") {
+			if !commonWords().opens([]string{word}) {
 				sides[strings.TrimSuffix(word, "s")] |= 1 << side
 			}
 		}

@@ -10,12 +10,19 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// Some of Markdown's rules cost the square of their input. These limits keep the time linear; a block past them is tangled.
+// Some of Markdown's rules cost the square of their input. These limits keep the time short and linear.
 const (
+	// A block that passes one of these is tangled: its own words cannot approve.
 	maxNesting = 24
-	maxSpans   = 200
-	// maxBody is the most that GitHub accepts: 65,536 characters of up to four bytes.
-	maxBody = 4 << 16
+	maxSpans   = 120
+	maxLine    = 4 << 10
+
+	// A body that passes one of these is cut: nothing in it can approve.
+	// GitHub accepts 65,536 characters, of up to four bytes each.
+	maxBytes    = 4 << 16
+	maxLines    = 4000
+	maxAllSpans = 6000
+	maxFindings = 150
 )
 
 // tree is a parsed body.
@@ -25,14 +32,22 @@ type tree struct {
 	// tangled holds the blocks whose markup was not read to the end.
 	tangled map[ast.Node]bool
 
-	block ast.Node
-	spans int
+	cut bool
+
+	block           ast.Node
+	spans, allSpans int
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func parse(body string) *tree {
-	t := &tree{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\ufeff"))), tangled: map[ast.Node]bool{}}
+	source := lineEnds.Replace(strings.TrimPrefix(clip(body, maxBytes), "\ufeff"))
+	end := 0
+	for n := 0; n < maxLines && end < len(source); n++ {
+		row, _, _ := strings.Cut(source[end:], "\n")
+		end = min(end+len(row)+1, len(source))
+	}
+	t := &tree{source: []byte(source[:end]), tangled: map[ast.Node]bool{}, cut: end < len(source) || len(body) > maxBytes}
 	blocks := parser.DefaultBlockParsers()
 	for i, p := range blocks {
 		if inner, ok := p.Value.(parser.BlockParser); ok && (inner == parser.NewBlockquoteParser() || inner == parser.NewListParser()) {
@@ -78,8 +93,17 @@ func (m metered) Parse(parent ast.Node, block text.Reader, pc parser.Context) as
 	if t.block != parent {
 		t.block, t.spans = parent, 0
 	}
-	if t.spans++; t.spans > maxSpans {
+	if t.spans > maxSpans {
+		return nil
+	}
+	// A mark can cost a pass over the rest of its line.
+	rest, _ := block.PeekLine()
+	if t.spans += 1 + len(rest)/maxLine; t.spans > maxSpans {
 		t.tangled[parent] = true
+		return nil
+	}
+	if t.allSpans++; t.allSpans > maxAllSpans {
+		t.cut = true
 		return nil
 	}
 	return m.InlineParser.Parse(parent, block, pc)

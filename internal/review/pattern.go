@@ -70,10 +70,33 @@ func (p *pattern) find(l *line, text string) []string {
 	if l.kind == codeLine || p.hidden != (l.kind == hiddenLine) {
 		return nil
 	}
-	if p.clues != nil && !slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(text, clue) }) {
+	if text = clip(text, maxLine); !p.mayMatch(text) {
 		return nil
 	}
 	return p.expression().FindStringSubmatch(text)
+}
+
+func (p *pattern) mayMatch(text string) bool {
+	return p.clues == nil || slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(text, clue) })
+}
+
+// narrowed leaves out the rules that cannot hold anywhere in a document, which are most.
+func (w wording) narrowed(d *document) wording {
+	var all strings.Builder
+	for i := range d.lines {
+		all.WriteString(d.lines[i].lower)
+		all.WriteString(d.lines[i].links)
+		all.WriteByte('\n')
+	}
+	few := wording{}
+	for means, rs := range w {
+		for _, r := range rs {
+			if r.all[0].mayMatch(all.String()) {
+				few[means] = append(few[means], r)
+			}
+		}
+	}
+	return few
 }
 
 // rule is one wording: patterns that must each match some line, and patterns that must match none.
@@ -95,7 +118,7 @@ func everything(l *line) string { return l.lower }
 // ownWords is the view for wording that approves: it has no quotes and no code.
 func ownWords(l *line) string {
 	switch {
-	case l.quoted:
+	case l.quoted || l.tangled:
 		return ""
 	case l.kind == hiddenLine:
 		return l.lower
@@ -119,7 +142,7 @@ func (rs rules) match(lines []line, see view) (hit, bool) {
 			if !ok {
 				continue
 			}
-			scope = title.from[1:sectionEnd(title.from, 0)]
+			scope = title.from[:sectionEnd(title.from, 0)]
 		}
 		missing := func(p *pattern) bool { _, ok := p.first(scope, everything); return !ok }
 		present := func(p *pattern) bool { _, ok := p.first(scope, everything); return ok }

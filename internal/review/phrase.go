@@ -7,12 +7,19 @@ import (
 )
 
 // phrases is a set of word sequences, held as a graph without loops. Matching costs a map lookup
-// for each word, where regular expressions of the same reach would be a hundred times slower.
+// for each word, however many phrases there are.
 type phrases struct {
-	next map[string][]*phrases
-	// any follows whatever word, and skip none.
-	any, skip []*phrases
-	final     bool
+	next []edge
+	// index stands in for next at the start, which has many edges and is tried at every word.
+	index map[string][]*phrases
+	// any follows whatever word, and skip none. first and last follow the start and the end of a clause.
+	any, skip, first, last []*phrases
+	final                  bool
+}
+
+type edge struct {
+	word string
+	to   *phrases
 }
 
 var grammarMarks = strings.NewReplacer("(", " ( ", ")", " ) ", "|", " | ", "?", " ? ", "\n", " | ")
@@ -25,6 +32,7 @@ func grammar(source string) func() *phrases {
 		if rest := start.alternatives(strings.Fields(grammarMarks.Replace(source)), &phrases{final: true}); len(rest) > 0 {
 			panic("unbalanced parenthesis in a grammar, before: " + strings.Join(rest, " "))
 		}
+		start.absorb()
 		return start
 	})
 }
@@ -71,12 +79,28 @@ func (p *phrases) link(part []string, to *phrases) {
 		p.alternatives(part[1:], to)
 	case "_":
 		p.any = append(p.any, to)
+	case "^":
+		p.first = append(p.first, to)
+	case "$":
+		p.last = append(p.last, to)
 	default:
-		if p.next == nil {
-			p.next = map[string][]*phrases{}
-		}
-		p.next[part[0]] = append(p.next[part[0]], to)
+		p.next = append(p.next, edge{part[0], to})
 	}
+}
+
+// absorb takes over the links of the states that are reached without a word, so that a search looks up each word once.
+func (p *phrases) absorb() {
+	for len(p.skip) > 0 {
+		other := p.skip[0]
+		p.skip = append(p.skip[1:], other.skip...)
+		p.any, p.first, p.last = append(p.any, other.any...), append(p.first, other.first...), append(p.last, other.last...)
+		p.next = append(p.next, other.next...)
+	}
+	p.index = make(map[string][]*phrases, len(p.next))
+	for _, e := range p.next {
+		p.index[e.word] = append(p.index[e.word], e.to)
+	}
+	p.next = nil
 }
 
 // longest gives the end of the longest phrase that begins at a word, or -1.
@@ -92,13 +116,18 @@ func (p *phrases) longest(words []string, at int) int {
 	}
 	follow(p.skip, at)
 	if at == 0 {
-		follow(p.next["^"], at)
+		follow(p.first, at)
 	}
 	if at == len(words) {
-		follow(p.next["$"], at)
+		follow(p.last, at)
 		return end
 	}
-	follow(p.next[words[at]], at+1)
+	for _, e := range p.next {
+		if e.word == words[at] {
+			end = max(end, e.to.longest(words, at+1))
+		}
+	}
+	follow(p.index[words[at]], at+1)
 	follow(p.any, at+1)
 	return end
 }

@@ -56,6 +56,7 @@ const (
 	meansBroken   meaning = "broken"
 	meansWorking  meaning = "working"
 	meansFindings meaning = "findings"
+	meansConcern  meaning = "concern"
 	meansDoubt    meaning = "doubt"
 	meansClean    meaning = "clean"
 	meansCursory  meaning = "cursory"
@@ -73,7 +74,7 @@ const (
 )
 
 var meanings = []meaning{
-	meansStale, meansRetired, meansQuota, meansDeclined, meansBroken, meansWorking, meansFindings, meansDoubt, meansClean,
+	meansStale, meansRetired, meansQuota, meansDeclined, meansBroken, meansWorking, meansFindings, meansConcern, meansDoubt, meansClean,
 	meansCursory, meansAside, meansCommit, meansIgnored, meansNoise, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
 }
 

@@ -122,7 +122,15 @@ func readPreset(name string, key, node *yaml.Node, base *Preset) (*Preset, error
 	if err := eachKey(node, p.readField); err != nil {
 		return nil, err
 	}
+	// A new way of asking takes the place of the built-in one.
+	if base != nil && p.Command != base.Command && p.RequestLogin == base.RequestLogin {
+		p.RequestLogin = ""
+	} else if base != nil && p.Command == base.Command && p.RequestLogin != base.RequestLogin {
+		p.Command = ""
+	}
 	switch {
+	case p.Command != "" && p.RequestLogin != "":
+		return nil, faultAt(key, "%s has both a `command` and a `request-login`", name)
 	case p.Command == "" && p.RequestLogin == "":
 		return nil, faultAt(key, "%s needs a `command` or a `request-login`", name)
 	case len(p.Logins) == 0 && !p.AnswersAsActor:
@@ -136,10 +144,8 @@ func (p *Preset) readField(field string, key, value *yaml.Node) error {
 	case "replace":
 		return nil
 	case "command":
-		p.RequestLogin = ""
 		return readText(value, &p.Command)
 	case "request-login":
-		p.Command = ""
 		return readLogin(value, &p.RequestLogin)
 	case "aliases":
 		return readList(value, &p.Aliases, readText)

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// maxProse is how much ordinary language is read. A longer text can ask for changes but cannot approve.
-const maxProse = 12 << 10
-
 // tally is what the sentences of a response add up to.
 type tally struct {
 	has [demands + 1]bool
@@ -21,49 +18,46 @@ type tally struct {
 
 // readProse reads ordinary language. It approves only if one clause is nothing but an approval, and every other is known to be harmless.
 func readProse(d *document, lines []line, in setting) Reading {
-	lines, cut := firstBytes(lines, maxProse)
-	said := sentences(lines)
-	if reading, ok := readPlainNotice(said, lines); ok && len(d.suggestions) == 0 {
+	said, cut := sentences(lines)
+	if reading, ok := readPlainNotice(said, lines); ok && len(d.suggestions) == 0 && !cut {
 		return reading
 	}
 	t := in.weigh(said, lines)
 	quotes := anyLine(lines, (*line).borrowed)
 	shows := anyLine(lines, func(l *line) bool { return l.kind == codeLine && !l.quoted })
-	understood := !t.uneasy && (in.describing || !t.has[describes]) && (!shows || t.has[backs] || t.has[remarks])
 	switch {
 	case t.has[demands]:
 		return d.asFinding(Blocker, "it asks for a change")
-	case t.states && !t.has[approves] && !t.has[assents] && (!in.describing || t.has[doubts]):
+	case t.states && !slices.Contains(t.has[nods:describes], true) && (!in.describing || t.has[doubts]):
 		return d.asFinding(Blocker, "it points at something in the code")
 	case len(d.suggestions) > 0 && !t.has[remarks]:
 		return d.asFinding(Blocker, "it suggests a change")
-	case cut || anyLine(lines, func(l *line) bool { return l.tangled }):
+	case cut || d.cut || anyLine(lines, func(l *line) bool { return l.tangled }):
 		return Reading{Label: Ambiguous, Why: whyTangled}
 	case t.has[doubts]:
 		return Reading{Label: Ambiguous, Why: "it doubts, asks or sets a condition, and names no change"}
-	case understood && (t.has[approves] || (t.has[assents] && !t.has[remarks] && !quotes && (in.describing || !t.has[pleased]))):
+	case t.approves(in, quotes, shows):
 		return Reading{Label: Approval, Why: "approving words without a reservation", Findings: d.nitsAt(lines, t.nits)}
 	case t.has[remarks] && (!t.has[approves] || len(t.nits) > 0):
 		return d.asFinding(Minor, "it is marked as optional")
 	case slices.Contains(t.has[backs:], true) || quotes || shows || anyLine(lines, func(l *line) bool { return l.struck }):
-		return Reading{Label: Ambiguous, Why: "its wording is not understood"}
+		return Reading{Label: Ambiguous, Why: whyUnknown}
 	}
 	return Reading{Label: Boilerplate, Why: "it says nothing about the change"}
 }
 
-// firstBytes gives the lines that hold the first n bytes of text, and whether any was left out.
-func firstBytes(lines []line, n int) (_ []line, cut bool) {
-	for i, l := range lines {
-		if !l.visible() || l.borrowed() {
-			continue
-		}
-		if len(l.lower) > n {
-			l.lower = clip(l.lower, n)
-			return append(lines[:i:i], l), true
-		}
-		n -= len(l.lower)
+// approves reports whether a response without a request or a doubt approves. It may quote someone, or show a block of code.
+func (t *tally) approves(in setting, quotes, shows bool) bool {
+	alone := !t.has[pleased] && !t.has[describes]
+	switch {
+	case t.uneasy, t.has[describes] && !in.describing, shows && !t.has[backs] && !t.has[remarks]:
+		return false
+	case t.has[approves]:
+		return true
+	case t.has[remarks] || quotes:
+		return false
 	}
-	return lines, false
+	return (t.has[nods] && alone) || (t.has[assents] && (alone || in.describing))
 }
 
 func (d *document) nitsAt(lines []line, at []int) []Finding {
@@ -128,14 +122,21 @@ func (in setting) weigh(said []sentence, lines []line) tally {
 			inParagraph, inList = true, inList || s.introduces
 		case j.force < describes || j.grave:
 		case excused, inList && !j.faults:
-			j.force = remarks
+			j.force, j.understated = remarks, j.faults
 		case inParagraph && !j.faults && !j.turns && (j.force != demands || !s.has(symptoms()) || judged[i-1].bare):
-			j.force = remarks
+			j.force, j.understated = remarks, j.force != describes && !judged[i-1].bare
 		}
 		t.add(j, s, l)
 	}
-	t.uneasy = t.uneasy || anyLine(lines, func(l *line) bool { return l.lower == "[!warning]" || l.lower == "[!caution]" })
+	t.uneasy = t.uneasy || anyLine(lines, isAlarming)
 	return t
+}
+
+// isAlarming reports whether a line opens a warning, or is the output of something that failed.
+func isAlarming(l *line) bool {
+	shows := func(word string) bool { return strings.Contains(l.lower, word) }
+	return l.lower == "[!warning]" || l.lower == "[!caution]" ||
+		(l.kind == codeLine && !l.quoted && slices.ContainsFunc([]string{"fail", "error", "panic", "traceback", "exception"}, shows))
 }
 
 func (t *tally) add(j judgement, s *sentence, l *line) {
@@ -149,19 +150,18 @@ func (t *tally) add(j judgement, s *sentence, l *line) {
 	}
 	// Words that are folded away or are the text of a link may be anyone's, and a nit may understate a fault.
 	displayed := l.folds > 0 || (l.links != "" && !strings.ContainsAny(l.lower, ",.!["))
-	t.uneasy = t.uneasy || ((j.does[approves] || j.does[assents]) && displayed) || (j.force == remarks && j.faults)
+	t.uneasy = t.uneasy || (slices.Contains(j.does[nods:], true) && displayed) || j.understated
 }
 
 // objection reads the lines around a bot's clean verdict for a request or a reservation.
 func objection(d *document, lines []line) (Reading, bool) {
-	lines, cut := firstBytes(lines, maxProse)
-	reserved := cut
-	for _, s := range sentences(lines) {
+	said, reserved := sentences(lines)
+	for _, s := range said {
 		if (s.has(optional()) && !s.has(grave())) || (len(s.clauses) == 1 && denying().opens(s.clauses[0]) && !s.has(excepting())) {
 			continue
 		}
 		if s.has(requesting()) || (s.has(reserving()) && (s.has(failing()) || s.has(naming()))) {
-			return d.asFinding(Blocker, "a clean verdict beside a request"), true
+			return d.asFindingAt(lines, "a clean verdict beside a request"), true
 		}
 		reserved = reserved || s.has(reserving())
 	}

@@ -17,6 +17,8 @@ func sectionEnd(lines []line, i int) int {
 		case l.kind == summaryLine:
 			return end
 		case title.kind == summaryLine:
+		case l.kind == hiddenLine && strings.HasSuffix(l.lower, "_end -->"):
+			return end
 		case l.kind == headingLine && (title.kind != headingLine || l.level <= title.level):
 			return end
 		}
@@ -50,6 +52,10 @@ func (w wording) findings(d *document, lines []line) (own, threaded []Finding) {
 		part := lines[it.from:it.to]
 		if part[0].struck || w[meansSettled].hold(part[:1]) || (len(part) == 1 && isNone(part[0].lower)) {
 			continue
+		}
+		if len(own)+len(threaded) == maxFindings {
+			d.cut = true
+			break
 		}
 		f := Finding{Severity: it.severity, Body: d.excerpt(part)}
 		// A mark can make a finding weightier than its section, but lighter only where no section has spoken.
@@ -128,8 +134,8 @@ func split(lines []line, title int, severity Severity, marked func(int) bool) []
 		var items []item
 		file := ""
 		for i := title + 1; i < len(lines); i++ {
-			if m := fileTitle().FindStringSubmatch(lines[i].text); m != nil && lines[i].kind == summaryLine {
-				file = m[1]
+			if name, count, _ := strings.Cut(lines[i].text, " "); lines[i].kind == summaryLine && fileCount().MatchString(count) {
+				file = name
 			}
 			if starts(i) {
 				items = append(items, item{from: i, severity: severity, inSection: true, file: file})
@@ -142,11 +148,15 @@ func split(lines []line, title int, severity Severity, marked func(int) bool) []
 			return items
 		}
 	}
+	// An empty section holds nothing, unless its title counts findings or is all that the reviewer says.
+	if l := &lines[title]; title == len(lines)-1 && (l.kind == hiddenLine || l.kind == headingLine) && !strings.ContainsAny(l.text, "123456789") {
+		return nil
+	}
 	return []item{{from: min(title+1, len(lines)-1), to: len(lines), severity: severity, inSection: true}}
 }
 
 var (
-	fileTitle = lazyRegexp(`^(\S+) \(\d+\)$`)
+	fileCount = lazyRegexp(`^\(\d+\)$`)
 	permalink = lazyRegexp(`/blob/[0-9a-f]{40}/([^\s#]+)#L(\d+)`)
 	pathLine  = lazyRegexp("([\\w./-]*\\w\\.[A-Za-z]\\w*)(?::|` `|\\[R)(\\d+)")
 	bareLine  = lazyRegexp("^`(\\d+)(-\\d+)?`")
@@ -175,10 +185,7 @@ func locate(lines []line, it item) (path string, number int) {
 // excerpt gives the Markdown of some lines, out of any quote around them.
 func (d *document) excerpt(part []line) string {
 	first, last := &part[0], &part[len(part)-1]
-	end := d.after(last)
-	if end-first.from > maxExcerpt {
-		end = first.from + maxExcerpt
-	}
+	end := min(d.after(last), first.from+maxExcerpt)
 	rows := strings.Split(strings.ToValidUTF8(string(d.source[first.from:end]), ""), "\n")
 	for i := range rows {
 		if first.quoted {
@@ -186,7 +193,7 @@ func (d *document) excerpt(part []line) string {
 		}
 	}
 	// The tags that close its section, or open the next, are not part of it.
-	for len(rows) > 1 && onlyTags().MatchString(rows[len(rows)-1]) {
+	for len(rows) > 1 && len(rows[len(rows)-1]) < 80 && onlyTags().MatchString(rows[len(rows)-1]) {
 		rows = rows[:len(rows)-1]
 	}
 	return strings.TrimSpace(strings.Join(rows, "\n"))

@@ -51,9 +51,13 @@ type splitter struct {
 	clause []string
 }
 
-// sentences gives what the author says in their own voice.
-func sentences(lines []line) []sentence {
+// maxTokens is how many words and marks are read. A longer text can ask for changes but cannot approve.
+const maxTokens = 2000
+
+// sentences gives what the author says in their own voice, and whether there was more than could be read.
+func sentences(lines []line) (_ []sentence, cut bool) {
 	var s splitter
+	tokens := 0
 	for i := range lines {
 		l := &lines[i]
 		if !l.visible() || l.borrowed() || (l.alert && strings.HasPrefix(l.lower, "[!") && strings.HasSuffix(l.lower, "]")) {
@@ -66,13 +70,17 @@ func sentences(lines []line) []sentence {
 		if len(s.next.clauses)+len(s.clause) == 0 {
 			s.next.line = i
 		}
-		for text := l.lower; text != ""; {
-			text = text[s.take(text, i):]
+		for text := l.lower; text != ""; tokens++ {
+			if tokens == maxTokens {
+				s.endSentence()
+				return s.done, true
+			}
+			text = strings.TrimLeft(text[s.take(text, i):], " ")
 		}
 		s.next.introduces = strings.HasSuffix(l.lower, ":") || l.kind != plainLine
 	}
 	s.endSentence()
-	return s.done
+	return s.done, false
 }
 
 func (s *splitter) endClause() {
@@ -93,9 +101,6 @@ func (s *splitter) add(words ...string) { s.clause = append(s.clause, words...) 
 // take reads what the text begins with, and gives its length.
 func (s *splitter) take(text string, line int) int {
 	r, size := utf8.DecodeRuneInString(text)
-	if r == ' ' {
-		return size
-	}
 	if word, n := token(text, len(s.clause) == 0); n > 0 {
 		if word != "" {
 			s.add(word)
@@ -118,6 +123,10 @@ func (s *splitter) take(text string, line int) int {
 	case strings.ContainsRune("*_'\"¡", r) || unicode.Is(unicode.Sk, r) || unicode.IsMark(r):
 	case r == '&':
 		s.add("and")
+	case r != '👍' && unicode.Is(unicode.So, r):
+		s.endClause()
+		s.add(string(r))
+		s.endClause()
 	default:
 		s.add(string(r))
 	}
@@ -146,6 +155,8 @@ func token(text string, opening bool) (word string, size int) {
 		return wordQuote, closed('\'')
 	case has("[ ]"), has("..."), has("…"):
 		return wordOpen, 3
+	case has("!") && opening && len(text) > 1 && text[1] >= 'a' && text[1] <= 'z':
+		return "not", 1
 	case has("[x]") && opening:
 		return "", 3
 	case has(":)"), has(";)"), has(":d") && (len(text) == 2 || text[2] == ' '):

@@ -31,9 +31,9 @@ coderabbit:
       - '^\W*merge risk\W+(moderate|medium|high|critical)'
     nit-sections: '^\W*nitpick comments'
     item: '^(`[^`]+` )?`(line range hint )?l?\d+(-l?\d+)?`:'
-    doubt:
+    concern:
       - under: '^\W*merge risk'
-        all: '\b(should|must|needs? to) be (fixed|addressed|corrected|resolved)|\bbefore merg|\bnot (yet )?(ready|safe) to merge'
+        all: '\b(should|must|needs? to) be (fixed|addressed|corrected|resolved)|\bplease (fix|add|address)|\bbefore merg|\bnot (yet )?(ready|safe) to merge'
     clean:
       - '^no actionable comments were generated'
       - '^actionable comments posted: 0$'

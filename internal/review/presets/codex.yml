@@ -22,7 +22,7 @@ codex:
       - all: '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
         none: '<!-- codex-review-state:v1 .*"has_unresolved_findings": ?false'
       - all: '^\W*💡 codex review$'
-        none: 'didn''t find any major issues'
+        none: ['didn''t find any major issues', '^\[p\d badge\]']
     doubt:
       # Its findings were resolved, which is no review of the result.
       - '<!-- codex-review-state:v1 .*"has_any_findings": ?true'

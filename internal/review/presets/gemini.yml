@@ -19,9 +19,10 @@ gemini:
       - '\b(feedback|review comments?|my (review|comments?|suggestions?))( provided)? (\w+ly )?(include|focus|highlight|suggest|identif|point|recommend|address|note|cover)'
       - '\b(feedback|suggestions?) (was|were|is|are|has been|have been) (provided|made) (to|regarding)\b'
     clean:
-      - '\bi (have no|do not have any|don''t have any) (\w+ ){0,2}(feedback|comments)( to (provide|offer|add|give))?(\.|!|$|,? (as|since|because) | (on|for|at|regarding) (this|these|the) (changes?|pull request|pr|time|code|implementation)\b)'
+      - '(^|[.!,] |\b(so|and|therefore|thus) )i (have no|do not have any|don''t have any) (\w+ ){0,2}(feedback|comments)( to (provide|offer|add|give))?(\.|!|$|,? (as|since|because) | (on|for|at|regarding) (this|these|the) (changes?|pull request|pr|time|code|implementation)\b)'
       - '\b(no (\w+ )?feedback (is|was) (being )?(provided|needed|required)|there is no (\w+ )?feedback to provide)(\.|$| on\b| for th|,? (as|since|because) )'
     doubt:
+      - '\b(diff|changes|files?|code|pull request) (could not|couldn''t|cannot) be (loaded|read|reviewed|fetched)|\bi (could not|couldn''t|cannot|can''t|was unable|am unable)\b'
       # Further to what? Only the words before it could say.
       - all: ['\bno (other|further|additional|more) feedback', '\b(however|should|must|consider|recommend)\b']
     aside: '^summary of changes$'

@@ -25,7 +25,7 @@ greptile:
       - '<!-- greptile_outside_diff'
       - '^(comments outside diff|additional comments \([1-9])'
     item: '^\[p\d\]'
-    doubt:
+    concern:
       - 'confidence score: [0-3](\.\d)?/5'
       - all: 'confidence score: 4(\.\d)?/5'
         none: '^\[p[23]\]'
@@ -36,5 +36,3 @@ greptile:
     aside: ['<!-- greptile_summary', '^greptile (summary|overview)$']
     blocker: ['^\[p[01]\]', '^(logic|syntax):']
     nit: ['^\[p[23]\]', '^style:']
-  check-wording:
-    findings: '\b([1-9]\d*) comments? added'

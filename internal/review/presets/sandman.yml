@@ -12,7 +12,8 @@ sandman:
     item: '^\W*(blocking|important|nit)\b ?[\]:(—–-]'
     clean:
       - under: '^decision:?$'
-        all: '^\W*approved($|[.!]| [—–-] )'
+        all: '^(✅ )?approved($|[.!:]| [—–-] )'
+        none: '^\W*approved\b.*\b(if|once|after|when|unless|with|pending)\b'
       - '^decision: approved\.?$'
     blocker: '^\W*(blocking|important)\b ?[\]:(—–-]'
     nit: '^\W*nit\b ?[\]:(—–-]'
