@@ -47,6 +47,9 @@ func (p *plan) tasks() [][]string {
 	for _, b := range p.inputs.bots() {
 		add("See that " + b.name + " is set up to review this repository.")
 	}
+	if p.inputs.word("state") == "artifact" && !p.relay {
+		add("With `state: artifact`, a review waits for the sweep unless it is relayed.", relayForArtifacts)
+	}
 	if p.agent != "" {
 		add("In the job `fix`, set up your toolchain, and put your own commands after `check` to format and test a fix.")
 	}
@@ -72,6 +75,9 @@ func (p *plan) tokenTask(secret string) []string {
 	scopes := "Pull requests: read and write"
 	if p.inputs.pushes() || p.inputs.merges() {
 		scopes = "Contents and " + scopes
+	}
+	if p.inputs.asksTeam() {
+		scopes += ", and the organization's Members: read"
 	}
 	lines := []string{
 		"Add the secret " + secret + ": gh secret set " + secret,

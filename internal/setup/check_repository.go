@@ -57,8 +57,13 @@ func (d *doctor) checkBots(ctx context.Context, t tick) {
 		if b.command != "" {
 			ask = "comment `" + b.command + "`"
 		}
-		d.fault(fmt.Sprintf("%s (%s) was never seen in this repository, going by its last %s.", b.name, strings.Join(b.logins, ", "), counted(seen.Pulls, "pull request")),
-			"Install its app for this repository, then "+ask+" on any pull request to see it answer. If it answers under another login, set `reviewer-logins`.")
+		unseen := fmt.Sprintf("%s (%s) was never seen in this repository", b.name, strings.Join(b.logins, ", "))
+		remedy := "Install its app for this repository, then " + ask + " on any pull request to see it answer. If it answers under another login, set `reviewer-logins`."
+		if seen.Pulls == 0 {
+			d.warn(unseen+", which has no pull request yet.", remedy)
+		} else {
+			d.fault(unseen+", going by its last "+counted(seen.Pulls, "pull request")+".", remedy)
+		}
 	}
 }
 

@@ -17,6 +17,9 @@ func (d *doctor) checkStep(t tick) {
 	if runner := t.job.RunsOn.Value; t.inImage() && (runner == "ubuntu-slim" || strings.HasPrefix(runner, "macos") || strings.HasPrefix(runner, "windows")) {
 		d.fault(runner+" cannot run a container action.", "Use `runs-on: ubuntu-latest`.")
 	}
+	if isImage(t.step.Uses) && t.inputs.text("github-token") == "" {
+		d.fault("An image that is used directly gets no token.", "Add `github-token: ${{ github.token }}`.")
+	}
 	if what := t.inputs.needsHost(); what != "" && t.inImage() {
 		d.fault("The action's image has no toolchain for "+what+".", "Install the binary with the setup action and run that. `reviewloop init` writes such a job.")
 	}
@@ -106,6 +109,12 @@ func (d *doctor) checkGap(t tick) {
 	if gap := ci.gap(); gap != "" && !external && !t.inputs.off("require-ci") && !t.inputs.computed("require-ci") {
 		d.fault("A pull request can wait for CI that never starts: "+gap+".",
 			"Set `require-ci: false`. For CI outside Actions, add the event `check_suite` or `status` instead.")
+	}
+}
+
+func (d *doctor) checkRelay(t tick) {
+	if !hasRelay(d.workflows) && t.inputs.word("state") == "artifact" {
+		d.warn("With `state: artifact`, a review's own event can save nothing, so the review waits for the sweep.", relayForArtifacts)
 	}
 	if hasRelay(d.workflows) && !selects(t.workflow.On["workflow_run"].Workflows, relayName) {
 		d.fault("The relay for forks wakes nothing.", "Add "+quoted(relayName)+" to `on.workflow_run.workflows`.")

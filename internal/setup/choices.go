@@ -32,11 +32,13 @@ type program struct {
 	Package string // Its name in npm.
 	// Secret holds its API key, which the program itself reads from Variable.
 	Secret, Variable string
+	// Sandboxed is set if it needs user namespaces to confine itself.
+	Sandboxed bool
 }
 
 var programs = map[string]program{
-	"claude": {"@anthropic-ai/claude-code", "ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY"},
-	"codex":  {"@openai/codex", "OPENAI_API_KEY", "CODEX_API_KEY"},
+	"claude": {"@anthropic-ai/claude-code", "ANTHROPIC_API_KEY", "ANTHROPIC_API_KEY", false},
+	"codex":  {"@openai/codex", "OPENAI_API_KEY", "CODEX_API_KEY", true},
 }
 
 // agents are the programs that have a fix job in templates/. The first is the default.
@@ -173,11 +175,13 @@ func (c *choices) checkUses() error {
 		return errors.New("--uses cannot be a path with a fix job, whose checkout is the pull request's; give OWNER/REPO@REF")
 	case c.agent != "" && c.inputs.text("github-token") != "":
 		return errors.New("--with github-token cannot go with a fix job, whose agent would get that token")
-	case c.onHost() && strings.HasPrefix(c.uses, "docker://"):
+	case c.onHost() && isImage(c.uses):
 		return errors.New("--uses cannot be an image with these options, which need the binary on the runner; give OWNER/REPO@REF")
 	}
 	return nil
 }
+
+func isImage(uses string) bool { return strings.HasPrefix(uses, "docker://") }
 
 func (c *choices) local() bool { return strings.HasPrefix(c.uses, "./") }
 

@@ -9,6 +9,8 @@ import (
 // relayName is the name of the workflow, and of the job, in examples/relay.yml.
 const relayName = "reviewloop relay"
 
+const relayForArtifacts = "Copy examples/relay.yml without the first line of its `if:`, and run `reviewloop init` again, which wires it."
+
 // reach is how surely a workflow puts checks on the head of a pull request.
 type reach int
 

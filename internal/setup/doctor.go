@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/urfave/cli/v3"
 
@@ -26,6 +27,9 @@ func doctorCommand(deps Deps) *cli.Command {
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.Bool("offline") && cmd.Bool("probe") {
 				return badInput(errors.New("--probe writes to GitHub, so it cannot go with --offline"))
+			}
+			if repo := cmd.String("repo"); repo != "" && !regexp.MustCompile(`^[\w.-]+/[\w.-]+$`).MatchString(repo) {
+				return badInput(errors.New("--repo takes OWNER/NAME"))
 			}
 			d := &doctor{deps: deps, repository: cmd.String("repo"), offline: cmd.Bool("offline"), probe: cmd.Bool("probe")}
 			if err := d.examine(ctx); err != nil {
@@ -128,7 +132,7 @@ func (d *doctor) examineTick(ctx context.Context, t tick) {
 	d.heading(fmt.Sprintf("%s, job %s", t.workflow.path, t.jobID))
 	d.check("The step can run, and its inputs are valid.", func() { d.checkStep(t); d.checkFixJob(t) })
 	d.check("The end of CI wakes the loop.", func() { d.checkWorkflowRun(t); d.checkGap(t) })
-	d.check("Answers, commands and the sweep wake the loop.", func() { d.checkEvents(t); d.checkCondition(t) })
+	d.check("Answers, commands and the sweep wake the loop.", func() { d.checkEvents(t); d.checkCondition(t); d.checkRelay(t) })
 	d.check("No run cancels another.", func() { d.checkConcurrency(t) })
 	d.check("The job has the permissions that it needs.", func() { d.checkPermissions(t) })
 	d.check("The actor's token suits the reviewers and fixers.", func() { d.checkActor(ctx, t) })

@@ -3,7 +3,6 @@ package setup
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,52 +15,37 @@ import (
 // clinic is a repository in which the loop is set up without a fault.
 type clinic struct {
 	*checkout
-	world   *world
-	secrets []string
+	world *world
 	// unpushed keeps the checkout's workflows off the default branch.
 	unpushed bool
-	hook     githubsim.Hook
+	// unused leaves it without the pull request on which the reviewer has answered.
+	unused bool
 }
 
-func newClinic(t *testing.T, initArgs ...string) *clinic {
+func newClinic(t *testing.T) *clinic {
 	t.Helper()
-	c := &clinic{checkout: newCheckout(t, map[string]string{"ci.yml": plainCI}), world: githubsim.New(), secrets: []string{actorSecret}}
+	c := &clinic{checkout: newCheckout(t, map[string]string{"ci.yml": plainCI}), world: githubsim.New()}
 	c.env["GH_TOKEN"], c.env[actorVariable] = c.world.Token("maya"), c.world.Token("robin")
 	c.deps.Connect = func(_ context.Context, repository, token string) (GitHub, error) {
 		return github.New(github.Config{APIURL: c.world.URL(), Repository: cmp.Or(repository, githubsim.Repository), Token: token, Transport: c.world})
 	}
-	c.hook = func(_ githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply { return proceed() }
-	c.world.Intercept(func(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
-		return c.hook(r, func() githubsim.Reply { return c.serveSecrets(r, proceed) })
-	})
-	c.world.Open(githubsim.PullOptions{}).Comment(codex, "Codex Review: Didn't find any major issues.")
-	c.init(append([]string{"--reviewer", "codex", "--auto-merge"}, initArgs...)...)
+	c.storeSecret(actorSecret)
+	c.init("--reviewer", "codex", "--auto-merge")
 	return c
 }
 
-func (c *clinic) serveSecrets(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
-	switch {
-	case strings.HasSuffix(r.Path, "/actions/organization-secrets"):
-		return githubsim.Failure(http.StatusUnprocessableEntity, "Validation Failed")
-	case !strings.HasSuffix(r.Path, "/actions/secrets"):
-		return proceed()
-	}
-	var list []map[string]string
-	for _, name := range c.secrets {
-		list = append(list, map[string]string{"name": name})
-	}
-	body, _ := json.Marshal(map[string]any{"secrets": list})
-	return githubsim.Reply{Status: http.StatusOK, Header: http.Header{}, Body: body}
+func (c *clinic) storeSecret(name string) {
+	c.world.Configure(func(s *githubsim.Settings) { s.Secrets = []string{name} })
 }
 
 // refuse answers the requests that hold some text with a status.
 func (c *clinic) refuse(text string, status int) {
-	c.hook = func(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
+	c.world.Intercept(func(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
 		if strings.Contains(r.Path+r.Query, text) {
 			return githubsim.Failure(status, http.StatusText(status))
 		}
 		return proceed()
-	}
+	})
 }
 
 func (c *clinic) push() {
@@ -76,6 +60,9 @@ func (c *clinic) doctor(args ...string) (string, int) {
 	c.t.Helper()
 	if !c.unpushed {
 		c.push()
+	}
+	if !c.unused {
+		c.world.Open(githubsim.PullOptions{}).Comment(codex, "Codex Review: Didn't find any major issues.")
 	}
 	out, code := c.run(append([]string{"doctor"}, args...)...)
 	if writes := c.world.Writes(); len(writes) > 0 && !slices.Contains(args, "--probe") {
@@ -136,6 +123,8 @@ type ailment struct {
 
 const actorLine = "          actor-token: ${{ secrets.REVIEWLOOP_TOKEN }}\n"
 
+var useImage = edit("acme/reviewloop@v1", "docker://registry.example/acme/reviewloop:v1")
+
 var suggestionsOff = all(addInput("fixer: none"), edit("auto-merge: true", "auto-merge: false"))
 
 var faults = []ailment{
@@ -145,6 +134,8 @@ var faults = []ailment{
 	{"a runner without Docker", edit("ubuntu-latest", "ubuntu-slim"), "cannot run a container", "ubuntu-latest"},
 	{"a command in the image", addInput("verify-command: make"), "no toolchain", "setup action"},
 	{"a bad input", addInput("nits: sometimes"), `"sometimes"`, "Mend the input"},
+	{"a misspelt input", addInput("actor_token: ${{ github.token }}"), "actor_token", "Mend the input"},
+	{"an image without a token", useImage, "gets no token", "github.token"},
 	{"a job fixer without its jobs", addInput("fixer: job"), "fix-complete", "--fixer job"},
 
 	{"a name that matches nothing", edit(`["CI"]`, `["CI", "Build"]`), `"Build" under`, "Remove it"},
@@ -184,7 +175,7 @@ var faults = []ailment{
 	{"a token that starts no CI", all(edit("reviewer: codex", `reviewer: "@rita"`), edit("auto-merge: true", ""), edit(actorLine, "")), "starts no CI", "actor-token"},
 	{"an expired token", func(c *clinic) { c.env[actorVariable] = "ghp_expired" }, "does not work", "Make a new one"},
 	{"a reader's token", func(c *clinic) { c.env[actorVariable] = c.world.Token("stranger") }, "stranger, who owns", "write access"},
-	{"a missing secret", func(c *clinic) { c.secrets = []string{"OTHER"} }, "REVIEWLOOP_TOKEN does not exist", "gh secret set REVIEWLOOP_TOKEN"},
+	{"a missing secret", func(c *clinic) { c.storeSecret("OTHER") }, "REVIEWLOOP_TOKEN does not exist", "gh secret set REVIEWLOOP_TOKEN"},
 
 	{"not on the default branch", func(c *clinic) { c.unpushed = true }, "not on the default branch", "merge it to main"},
 	{"disabled when idle", func(c *clinic) { c.world.SetWorkflowState(workflowPath, "disabled_inactivity") }, "60 days", "gh workflow enable reviewloop.yml"},
@@ -192,7 +183,7 @@ var faults = []ailment{
 	{"Actions switched off", func(c *clinic) { c.refuse("/actions/workflows/", http.StatusNotFound) }, "does not list", "Allow Actions"},
 	{"a reviewer never seen, but a user of its name", func(c *clinic) {
 		c.edit("reviewer: codex", "reviewer: codex, coderabbit")
-		c.world.Pull(1).Comment("coderabbitai", "Hello.")
+		c.world.Open(githubsim.PullOptions{}).Comment("coderabbitai", "Hello.")
 	}, "coderabbit (coderabbitai[bot]) was never seen", "`@coderabbitai review`"},
 	{"a method that the settings forbid", func(c *clinic) {
 		c.world.Configure(func(s *githubsim.Settings) { s.MergeMethods = []string{"merge", "rebase"} })
@@ -213,6 +204,8 @@ func addRelay(c *clinic) { c.write("relay.yml", example(c.t, "relay.yml")) }
 var warnings = []ailment{
 	{"no pull_request", edit("  pull_request:\n    types:", "  #"), "a draft that becomes ready", "ready_for_review"},
 	{"an event that the condition lacks", edit("  merge_group:\n", "  merge_group:\n  repository_dispatch:\n"), "`repository_dispatch`", "github.event_name =="},
+	{"artifacts without the relay", addInput("state: artifact"), "can save nothing", "relay.yml"},
+	{"no pull request to judge by", func(c *clinic) { c.unused = true }, "no pull request yet", "`@codex review`"},
 	{"a labeller", func(c *clinic) { c.write("l.yml", "on: {pull_request: {types: labeled}}") }, "l.yml can check", ".github/workflows/l.yml"},
 	{"pull_request_target in public", all(edit("  pull_request:\n", "  pull_request_target:\n"), edit("== 'pull_request' ", "== 'pull_request_target' ")), "GitHub blocks", "relay"},
 	{"a person without access", edit("reviewer: codex", `reviewer: "@stranger"`), "stranger has no write access", "Check the login"},
@@ -252,14 +245,15 @@ func TestDoctorAcceptsOtherWaysToWriteIt(t *testing.T) {
 		"events without types":          edit("    types: [created, edited]\n", ""),
 		"a reviewer from a variable":    edit("reviewer: codex", "reviewer: ${{ vars.REVIEWER }}"),
 		"a user's token for everything": edit("actor-token", "github-token"),
-		"a released image":              edit("acme/reviewloop@v1", "docker://registry.example/acme/reviewloop:v1"),
+		"a released image":              all(useImage, addInput("github-token: ${{ github.token }}")),
 		"a token that may not see all":  func(c *clinic) { c.refuse("/actions/", http.StatusForbidden) },
+		"a person's repository":         func(c *clinic) { c.refuse("organization-secrets", http.StatusUnprocessableEntity) },
 		"no copy of the actor's token":  func(c *clinic) { delete(c.env, actorVariable) },
 		"a method that is never used":   all(edit("auto-merge: true", "auto-merge: false"), protect(githubsim.Rules{Ruleset: true, Methods: []string{"rebase"}})),
 		"a queue that picks the method": protect(githubsim.Rules{Ruleset: true, MergeQueue: true, Methods: []string{"rebase"}}),
 		"a reviewer seen only in review": func(c *clinic) {
 			c.edit("reviewer: codex", "reviewer: Gemini")
-			c.world.Pull(1).Review("gemini-code-assist[bot]", "commented", "Fine.")
+			c.world.Open(githubsim.PullOptions{}).Review("gemini-code-assist[bot]", "commented", "Fine.")
 		},
 		"no checkout": func(c *clinic) { c.push(); c.unpushed = true; c.deps.Dir = c.t.TempDir() },
 	}
@@ -276,8 +270,8 @@ func TestDoctorAcceptsOtherWaysToWriteIt(t *testing.T) {
 }
 
 func TestDoctorReadsTheFlagsOfTheBinary(t *testing.T) {
-	in, ok := commandInputs(step{Run: "make tools\nreviewloop tick --reviewer 'codex, @maya' --auto-merge \\\n  --nits=ask --actor-token \"$PAT\"\n"})
-	if !ok || in["reviewer"] != "codex, @maya" || !in.merges() || in["nits"] != "ask" || in.actor().standing != userToken {
+	in, ok := commandInputs(step{Run: "make tools\nreviewloop tick --reviewer 'codex, @maya' --auto-merge \\\n  --json --repo a/b --nits=ask --actor-token \"$PAT\"\n"})
+	if !ok || in["reviewer"] != "codex, @maya" || !in.merges() || in["nits"] != "ask" || len(in) != 4 || in.actor().standing != userToken {
 		t.Errorf("got %v, %v", in, ok)
 	}
 	if in, ok := commandInputs(step{Run: "reviewloop doctor"}); ok {
@@ -305,16 +299,21 @@ func TestTheProbeFindsALeaseThatDoesNotWork(t *testing.T) {
 		t.Errorf("without the permission, exit %d:\n%s", code, out)
 	}
 	c = newClinic(t)
-	c.hook = func(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
+	c.world.Intercept(func(r githubsim.Request, proceed func() githubsim.Reply) githubsim.Reply {
 		if slices.Contains(r.Mutations, "updateRefs") {
 			return githubsim.Reply{Status: http.StatusOK, Header: http.Header{}, Body: []byte(`{"data":{"updateRefs":{"clientMutationId":null}}}`)}
 		}
 		return proceed()
-	}
+	})
 	if out, code := c.doctor("--probe"); code != exitFault || !strings.Contains(out, "second writer") {
 		t.Errorf("where every swap wins, exit %d:\n%s", code, out)
 	}
-	if _, code := c.run("doctor", "--probe", "--offline"); code != exitBadInput {
-		t.Errorf("with --offline, exit %d", code)
+}
+
+func TestDoctorRefusesBadFlags(t *testing.T) {
+	for _, args := range []string{"--probe --offline", "--repo widgets", "--prob", "now"} {
+		if out, code := newCheckout(t, nil).run(append([]string{"doctor"}, strings.Fields(args)...)...); code != exitBadInput {
+			t.Errorf("doctor %s exits %d:\n%s", args, code, out)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestInitWritesTheExample(t *testing.T) {
 }
 
 func TestInitWritesTheFixExamples(t *testing.T) {
-	withoutHeader := func(text string) string { return text[strings.Index(text, "\nname:"):] }
+	withoutHeader := func(text string) string { return regexp.MustCompile(`^(#.*\n)+`).ReplaceAllString(text, "") }
 	for _, agent := range agents {
 		c := newCheckout(t, map[string]string{"ci.yml": plainCI})
 		if err := save(filepath.Join(c.deps.Dir, "Makefile"), "deps:\nformat: deps\n\tfmt\ntest :\r\n"); err != nil {
@@ -147,6 +148,11 @@ func TestInitWritesWhatTheOptionsNeed(t *testing.T) {
 			args:   []string{"--reviewer", "codex", "--fixer", "suggestions,job"},
 			inputs: inputs{"reviewer": "codex", "fixer": "suggestions, job", "actor-token": secret},
 			said:   "gh secret set ANTHROPIC_API_KEY",
+		},
+		{
+			args:   []string{"--reviewer", "@acme/core", "--uses", "docker://registry.example/reviewloop:v1"},
+			inputs: inputs{"reviewer": "@acme/core", "github-token": "${{ github.token }}", "actor-token": secret},
+			said:   "Members: read",
 		},
 		{
 			args:   []string{"--reviewer", "gemini", "--fixer", "Codex"},

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -15,10 +16,14 @@ type inputs map[string]string
 // computed reports whether only a run can tell an input's value.
 func (in inputs) computed(name string) bool { return strings.Contains(in[name], "${{") }
 
-// known gives the inputs that are not computed, and whether they make sense without the others.
+// known gives the inputs with the computed ones left empty, and whether the others make sense without those.
 func (in inputs) known() (known inputs, complete bool) {
 	known = maps.Clone(in)
-	maps.DeleteFunc(known, func(name, value string) bool { return in.computed(name) || value == "" })
+	for name := range in {
+		if in.computed(name) {
+			known[name] = ""
+		}
+	}
 	dependedOn := []string{"reviewer", "review-command", "reviewer-presets", "fixer", "fix-mention", "fix-command", "oacp-dir", "oacp-project"}
 	return known, !slices.ContainsFunc(dependedOn, in.computed)
 }
@@ -74,6 +79,10 @@ func (in inputs) reviewersLike(prefix string) []string {
 	return names
 }
 
+func (in inputs) asksTeam() bool {
+	return slices.ContainsFunc(in.reviewersLike("@"), func(name string) bool { return strings.Contains(name, "/") })
+}
+
 // needsHost names the input that cannot work in the action's image, which has no toolchain, if there is one.
 func (in inputs) needsHost() string {
 	switch {
@@ -95,13 +104,14 @@ type bot struct {
 	preset  *review.Preset
 }
 
+var builtInPresets = sync.OnceValues(func() (*review.Presets, error) { return review.LoadPresets("") })
+
 // presets gives none if reviewer-presets is faulty, which the check of the inputs reports.
 func (in inputs) presets() *review.Presets {
-	own := in["reviewer-presets"]
-	if in.computed("reviewer-presets") {
-		own = ""
+	presets, err := builtInPresets()
+	if own := in.text("reviewer-presets"); own != "" && !in.computed("reviewer-presets") {
+		presets, err = review.LoadPresets(own)
 	}
-	presets, err := review.LoadPresets(own)
 	if err != nil {
 		return new(review.Presets)
 	}
@@ -204,7 +214,7 @@ func (in inputs) demands() []demand {
 			demands = append(demands, demand{appToken, b.name + " ignores requests made with the workflow's own token"})
 		}
 	}
-	if slices.ContainsFunc(in.reviewersLike("@"), func(name string) bool { return strings.Contains(name, "/") }) {
+	if in.asksTeam() {
 		demands = append(demands, demand{appToken, "the workflow's own token cannot read a team"})
 	}
 	if in.fixesBy("mention") {

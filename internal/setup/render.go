@@ -105,8 +105,9 @@ func (p *plan) page() page {
 // wakesNobody reports whether the `if:` may turn away comments that begin with a review command.
 // It must fit in a string there, and must not be the beginning of one of our own commands.
 func wakesNobody(command string) bool {
-	return command != "" && printable(command) == command && !strings.Contains(command, "${{") && !strings.Contains(command, "}}") &&
-		!strings.HasPrefix("/reviewloop", strings.ToLower(command))
+	ours := "/reviewloop"
+	fits := printable(command) == command && !strings.Contains(command, "${{") && !strings.Contains(command, "}}")
+	return fits && !strings.HasPrefix(ours, strings.ToLower(command))
 }
 
 // botList gives the apps whose comments start a tick, as the inside of a JSON list in an expression's string.
@@ -134,10 +135,13 @@ func (p *plan) call(own inputs) call {
 	if in["actor-token"] = ""; trusted {
 		in["actor-token"] = p.actorToken()
 	}
+	// Only action.yml gives the token a default.
+	if p.onHost() || isImage(p.uses) {
+		in["github-token"] = cmp.Or(in["github-token"], "${{ github.token }}")
+	}
 	if !p.onHost() {
 		return call{p.uses, p.settings(in)}
 	}
-	in["github-token"] = cmp.Or(in["github-token"], "${{ github.token }}")
 	c := call{Settings: p.settings(in)}
 	for i, s := range c.Settings {
 		c.Settings[i].Name = "INPUT_" + strings.ToUpper(s.Name)

@@ -37,6 +37,9 @@ func newCheckout(t *testing.T, workflows map[string]string) *checkout {
 		Dir:    t.TempDir(),
 		Getenv: func(name string) string { return c.env[name] },
 		CheckInputs: func(in map[string]string) error {
+			if _, given := in["actor_token"]; given {
+				return errors.New("actor_token: there is no such input")
+			}
 			if in["nits"] == "sometimes" {
 				return errors.New(`nits: "sometimes" is not fix, defer or ask`)
 			}

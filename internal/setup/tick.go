@@ -75,6 +75,9 @@ func commandInputs(s step) (inputs, bool) {
 			in[m[1]] = value
 		}
 	}
+	for _, noInput := range []string{"repo", "sweep", "json"} {
+		delete(in, noInput)
+	}
 	return in, true
 }
 
