@@ -94,8 +94,13 @@ func TestACommandThatLeavesTheConflictIsRefused(t *testing.T) {
 func TestMarkersDoNotPassForAFileThatOnlyMoved(t *testing.T) {
 	t.Parallel()
 	w := forked(t, files{"a": "1\n", "b": "1\n"}, files{"a": "2\n", "b": "2\n"}, files{"a": "3\n", "b": "3\n"})
-	w.agent("true")
+	marked := "<<<<<<< " + string(w.brief.Task.Head) + "\n2\n=======\n3\n>>>>>>> " + string(w.brief.Task.Base) + "\n"
+	w.answer(files{"a": marked, "b": marked})
 	w.refused("a holds a conflict marker")
+	w = forked(t, files{"a": "1\n"}, files{"a": "2\n"}, files{"a": "3\n"})
+	marked = "<<<<<<< " + string(w.brief.Task.Head) + "\n2\n=======\n3\n>>>>>>> " + string(w.brief.Task.Base) + "\n"
+	w.answer(files{"a": "4\n", "moved": marked})
+	w.refused("moved holds a conflict marker")
 }
 
 func TestTheBasesIndentationIsAChangeButItsAlignmentIsNot(t *testing.T) {
