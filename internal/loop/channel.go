@@ -110,11 +110,10 @@ func (d *decider) answer(s *seat) *review.Answer {
 }
 
 func (d *decider) judgeAnswer(s *seat) {
-	if s.Channel.Inbox && s.record.Key != "" {
-		mail := d.mail(s)
-		s.record.Answers = max(s.record.Answers, len(mail.Answers))
-		for _, note := range mail.Notes {
-			d.note(s.title() + ": " + quote(note.Text))
+	if s.Channel.Inbox {
+		if halt := d.readInbox(s); halt != nil {
+			s.stance, s.held = Halted, halt
+			return
 		}
 	}
 	answer := d.answer(s)
@@ -131,7 +130,7 @@ func (d *decider) judgeAnswer(s *seat) {
 	s.basis = &response{Post: pr.Post{At: answer.At, URL: d.answerURL(answer)}, reading: new(review.Reading)}
 	switch {
 	case answer.Conclusion == review.Escalated:
-		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Decide how to go on, then comment `/reviewloop retry`: %s asks for a person (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
+		s.stance, s.held = Halted, d.escalated(s, answer)
 	case answer.Conclusion != review.Pass && answer.Conclusion != review.Fail:
 		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
 	case answer.Head != d.pull.Head:
@@ -141,6 +140,43 @@ func (d *decider) judgeAnswer(s *seat) {
 	default:
 		s.stance = Approving
 	}
+}
+
+// readInbox counts the answers and shows the notes. It also does so before our
+// first request, so that lost state refills no budget. It says what halts the reviewer.
+func (d *decider) readInbox(s *seat) *verdict {
+	if s.record.Key == "" && d.channelUnfit(s) != nil {
+		return nil
+	}
+	mail := d.mail(s)
+	if d.facts.Unready[s.Name] != "" {
+		return d.channelUnfit(s)
+	}
+	for _, note := range mail.Notes {
+		d.note(s.title() + ": " + quote(note.Text))
+	}
+	given := len(mail.Answers)
+	if given == 0 {
+		return nil
+	}
+	last := &mail.Answers[given-1]
+	escalated := last.Conclusion == review.Escalated
+	// After lost state the channel takes over the review of this head, so asking for it costs no round.
+	if s.record.Key == "" && last.Head == d.pull.Head && !escalated {
+		given--
+	}
+	s.record.Answers = max(s.record.Answers, given)
+	// Only a retry answers an escalation; a push does not.
+	if escalated && s.turn.Request == nil && s.record.Spent < given {
+		return d.escalated(s, last)
+	}
+	return nil
+}
+
+// escalated calls for a person once for an answer, whatever the head.
+func (d *decider) escalated(s *seat, answer *review.Answer) *verdict {
+	v := d.stop(AwaitingDecision, "Decide how to go on, then comment `/reviewloop retry`: %s asks for a person (%s).", s.title(), quote(answer.Summary))
+	return v.silently().about(answer.Key)
 }
 
 func answerMarker(answer *review.Answer) Marker {

@@ -153,6 +153,18 @@ func TestNitsAreAdoptedWithOwnersBeforeLanding(t *testing.T) {
 	}
 }
 
+// Fixing a nit would void the LGTM, with no round left for another.
+func TestNitsOfTheLastRoundAreAdoptedEvenWithAFixer(t *testing.T) {
+	s := begin(t, inputs{"auto-merge": "true", "fixer": "job"})
+	s.tick("WAITING_REVIEW")
+	must(s.Feedback(emptyCart))
+	s.push()
+	s.tick("WAITING_REVIEW")
+	must(s.LGTM(vagueName))
+	s.tick("MERGED")
+	s.equal("issues", len(s.github.Issues()), 1)
+}
+
 func stacked(t *testing.T, native bool) (s *story, lower *githubsim.Pull) {
 	s = begin(t, merging)
 	lower = s.pull

@@ -2,6 +2,7 @@ package oacp_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -72,6 +73,14 @@ func TestTwoRoundsAndThreeAtMostUntilAPersonAllowsMore(t *testing.T) {
 	}
 }
 
+func TestLostStateDoesNotRefillTheRounds(t *testing.T) {
+	s := begin(t, nil)
+	s.failRounds(2)
+	s.loseState()
+	s.tick("BUDGET_EXHAUSTED")
+	s.wantMail("request addressed request", "feedback")
+}
+
 func TestLostStateDoesNotAskTwice(t *testing.T) {
 	s := begin(t, merging)
 	s.tick("WAITING_REVIEW")
@@ -90,6 +99,20 @@ func TestLostStateKeepsTheLGTMOfTheLastRound(t *testing.T) {
 	s.loseState()
 	s.tick("MERGED")
 	s.wantMail("request addressed request Done", "")
+}
+
+func TestAnEscalationWaitsForAPersonEvenAfterAPush(t *testing.T) {
+	s := begin(t, merging)
+	s.tick("WAITING_REVIEW")
+	must(s.Escalate("reviewer_budget_exceeded"))
+	s.tick("AWAITING_DECISION", "reviewer_budget_exceeded")
+	s.push()
+	s.tick("AWAITING_DECISION", "reviewer_budget_exceeded")
+	s.wantMail("request", "feedback")
+	s.equal("notices", s.comments("AWAITING_DECISION"), 1)
+	s.pull.Comment("maya", "/reviewloop retry")
+	s.tick("WAITING_REVIEW")
+	s.wantMail("request addressed request", "feedback")
 }
 
 func TestAReopenedFindingStopsThePatching(t *testing.T) {
@@ -166,6 +189,31 @@ func TestAQuestionIsPutToAPersonOnceAndANotificationIsShown(t *testing.T) {
 	s.tick("WAITING_REVIEW")
 	s.equal("comments with the question", s.comments("May totals be negative?"), 1)
 	s.equal("the summary has the notification", strings.Contains(s.last.Summary, "Still reading"), true)
+}
+
+func TestAHeldAnswerIsExplainedAndNamedInTheTimeout(t *testing.T) {
+	s := begin(t, merging)
+	s.tick("WAITING_REVIEW")
+	edit(must(s.LGTM()), "from: scripted", "from: stranger")
+	s.tick("WAITING_REVIEW")
+	s.equal("the summary says why", strings.Contains(s.last.Summary, "its sender is stranger"), true)
+	s.github.Advance(time.Hour)
+	s.tick("REVIEW_TIMEOUT", "its sender is stranger")
+	s.wantMail("request Timeout", "lgtm")
+}
+
+func TestABrokenWorkspaceNeedsSetUpBeforeAndDuringAReview(t *testing.T) {
+	s := begin(t, merging)
+	restore := s.hide(s.Path())
+	s.tick("NEEDS_SETUP", "oacp-project")
+	restore()
+	s.tick("WAITING_REVIEW")
+	must(s.LGTM())
+	config := s.Path("agents", oacptest.Author, "config.yaml")
+	check(os.WriteFile(config, []byte("signing: ["), 0o644))
+	s.tick("NEEDS_SETUP", "config.yaml")
+	check(os.Remove(config))
+	s.tick("MERGED")
 }
 
 // Each of GitHub's writes in the second round is lost, or carried out with its reply lost, along with the rest of the tick.
