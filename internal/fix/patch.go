@@ -33,6 +33,9 @@ func patchReadings(data []byte) ([][]byte, error) {
 	if header == nil {
 		return nil, refuse("%s is not a diff; write it with git diff --binary", patchFile)
 	}
+	if bytes.Contains(bytes.TrimSpace(header), []byte("\r")) {
+		return nil, refuse("the lines of %s end in CR alone; save it as git wrote it", patchFile)
+	}
 	for _, names := range fileHeader().FindAllSubmatch(data, -1) {
 		for _, name := range names[1:] {
 			if name, _, _ := strings.Cut(strings.TrimSpace(string(name)), "\t"); strings.HasPrefix(name, "/") && name != "/dev/null" {

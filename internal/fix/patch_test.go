@@ -52,6 +52,7 @@ func TestABadPatchIsRefusedWithItsCause(t *testing.T) {
 	type refusal struct{ patch, reason string }
 	each(t, map[string]refusal{
 		"prose":               {"I changed line 2.\n", "is not a diff"},
+		"CR for line ends":    {strings.ReplaceAll(listPatch, "\n", "\r"), "CR alone"},
 		"other contents":      {strings.Replace(listPatch, "-two", "-deux", 1), "patch failed: list.txt"},
 		"cut short":           {strings.TrimSuffix(listPatch, " three\n"), "corrupt patch"},
 		"half of it applies":  {newFile("new.txt") + newFile("list.txt"), "already exists"},
