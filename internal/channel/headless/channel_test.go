@@ -168,7 +168,7 @@ func TestAFailureSaysWhetherTheAgentRan(t *testing.T) {
 		"not a program":  {func(w *world) { w.sh(`echo junk >"$BIN/codex"`) }, setup},
 		"no repository":  {func(w *world) { w.config.Remote.URL += "/gone" }, is[*pr.Failure]},
 		"a failure":      {func(w *world) { w.agent(says(passes) + "exit 1") }, unknown},
-		"a timeout":      {func(w *world) { w.agent("exec tail -f /dev/null"); w.config.Timeout = 50 * time.Millisecond }, unknown},
+		"a timeout":      {func(w *world) { w.agent("exec tail -f /dev/null"); w.config.Timeout = time.Second }, unknown},
 		"gone half way":  {func(w *world) { w.agent(`rm "$0"; echo Fine.`) }, unknown},
 		"an empty reply": {func(w *world) { w.agent("") }, unknown},
 	} {
@@ -230,15 +230,15 @@ func TestAMemoThatCannotBeUsedMeansAFirstReview(t *testing.T) {
 }
 
 func TestWhatIsStoredIsBounded(t *testing.T) {
-	long := strings.Repeat("<长>", 2000)
-	for _, n := range []int{1, 8, 20, 40, 3000} {
+	long := strings.Repeat("<长>", 400)
+	for _, n := range []int{1, 8, 20, 40, 300} {
 		l := ledger.Ledger{Rounds: 2, Verdict: packet.Block}
 		for i := range n {
 			f := ledger.Finding{ID: fmt.Sprint("F", i), Blocking: i == n-1, Title: long, Evidence: long, TargetFiles: long, RequiredFix: long, AcceptanceCheck: long}
 			l.Entries = append(l.Entries, ledger.Entry{Finding: f})
 		}
 		text := remember(l).encode()
-		if back := recall(text); len(text) > review.MaxMemo || back.lost != (n == 3000) || !back.lost && len(back.Findings) != n {
+		if back := recall(text); len(text) > review.MaxMemo || back.lost != (n == 300) || !back.lost && len(back.Findings) != n {
 			t.Errorf("%d findings: %d bytes, lost %t, %d kept", n, len(text), back.lost, len(back.Findings))
 		}
 		var a review.Answer

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,9 +24,9 @@ const maxID = 100
 
 var (
 	blocks       = map[string]bool{"blocking": true, "[阻塞]": true, "non-blocking": false, "nonblocking": false, "[非阻塞]": false}
-	subheading   = regexp.MustCompile(`(?m)^[ \t]*#{2,}[ \t]*(.*)$`)
-	topHeading   = regexp.MustCompile(`(?m)^\s*# `)
-	statusHeader = regexp.MustCompile(`(?i)status|状态|result`)
+	subheading   = packet.Pattern(`(?m)^[ \t]*#{2,}[ \t]*(.*)$`)
+	topHeading   = packet.Pattern(`(?m)^\s*# `)
+	statusHeader = packet.Pattern(`(?i)status|状态|result`)
 )
 
 func parse(text string, again bool) (r Review, err *MalformedError) {
@@ -47,7 +46,7 @@ func parse(text string, again bool) (r Review, err *MalformedError) {
 			return r, malformed("the section `## New Findings` is missing or empty")
 		case r.Regression == "":
 			return r, malformed("the section `## Regression Surface` is missing or empty")
-		case topHeading.MatchString(r.Regression) || packet.FenceLeftOpen(r.Regression):
+		case topHeading().MatchString(r.Regression) || packet.FenceLeftOpen(r.Regression):
 			return r, malformed("`## Regression Surface` must hold no `# ` heading and no unclosed code fence")
 		}
 	}
@@ -59,7 +58,7 @@ func parse(text string, again bool) (r Review, err *MalformedError) {
 
 // section gives the text from the first heading that begins with one of the names to the next heading of any depth.
 func section(text string, names ...string) string {
-	headings := subheading.FindAllStringSubmatchIndex(text, -1)
+	headings := subheading().FindAllStringSubmatchIndex(text, -1)
 	for i, at := range headings {
 		title := packet.Fold(text[at[2]:at[3]])
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(title, name) }) {
@@ -156,7 +155,7 @@ func checkNoneStray(text string, r Review) *MalformedError {
 func parseReassessments(text string) ([]Reassessment, *MalformedError) {
 	var all []Reassessment
 	for _, table := range packet.Tables(text) {
-		id, status := table.IDColumn(), slices.IndexFunc(table.Header, statusHeader.MatchString)
+		id, status := table.IDColumn(), slices.IndexFunc(table.Header, statusHeader().MatchString)
 		evidence := table.Column("evidence", "复核证据", "证据")
 		if id < 0 || status < 0 || evidence < 0 {
 			return nil, malformed("the reassessment table needs the columns ID, Status and Evidence")

@@ -3,7 +3,6 @@ package packet
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 )
 
@@ -60,7 +59,7 @@ func mayFollow(earlier []Stage, a Anchor) bool {
 // Provenance names the prompt that a review came from. It proves nothing about the code.
 type Provenance struct{ ID, Head, Scope string }
 
-var commitForm = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
+var commitForm = Pattern(`^[0-9a-fA-F]{40}$`)
 
 // Provenance gives what the packet records, which may be nothing.
 func (p Packet) Provenance() Provenance {
@@ -69,7 +68,7 @@ func (p Packet) Provenance() Provenance {
 
 // Complete reports whether all three parts are there and well formed.
 func (s Provenance) Complete() bool {
-	return s.ID != "" && s.Scope != "" && commitForm.MatchString(s.Head)
+	return s.ID != "" && s.Scope != "" && commitForm().MatchString(s.Head)
 }
 
 // WithProvenance records a source prompt, if there is one. It never replaces another.

@@ -3,7 +3,6 @@ package packet
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,8 +108,8 @@ func checkClassicContent(earlier []Stage, s Stage) error {
 }
 
 var (
-	severeBullet = regexp.MustCompile(`(?im)^\s*[-*]\s+\**\[P[01]\]`)
-	severeCell   = regexp.MustCompile(`(?i)\bP[01]\b`)
+	severeBullet = Pattern(`(?im)^\s*[-*]\s+\**\[P[01]\]`)
+	severeCell   = Pattern(`(?i)\bP[01]\b`)
 )
 
 func checkClassicVerdict(s Stage, blocker, concern bool) error {
@@ -118,7 +117,7 @@ func checkClassicVerdict(s Stage, blocker, concern bool) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("`# %s`: %w", s.Title, err)
-	case verdict != Block && (blocker || severeBullet.MatchString(s.Section("Findings")+"\n"+s.Section("New Findings"))):
+	case verdict != Block && (blocker || severeBullet().MatchString(s.Section("Findings")+"\n"+s.Section("New Findings"))):
 		return fmt.Errorf("`# %s` says %s while a P0 or P1 finding is open", s.Title, verdict)
 	case verdict.Clear() && concern:
 		return fmt.Errorf("`# %s` says %s while an earlier finding is not resolved", s.Title, verdict)
@@ -183,7 +182,7 @@ func stillOpen(earlier []Stage, s Stage) (blocker, concern bool, err error) {
 		}
 		if status[id] != "resolved" {
 			concern = true
-			blocker = blocker || len(original[id]) > 1 && severeCell.MatchString(original[id][1])
+			blocker = blocker || len(original[id]) > 1 && severeCell().MatchString(original[id][1])
 		}
 	}
 	return blocker, concern, nil

@@ -4,16 +4,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// Pattern compiles an expression on first use, since most runs of the program read no packet.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 // The format defines its own, line-based subset of Markdown, and other tools
 // read it by those rules. A CommonMark parser would disagree with them about
 // fences and escaped pipes.
 var (
-	fenceLine = regexp.MustCompile("^\\s*(```|~~~)")
-	h1Line    = regexp.MustCompile(`^# ([^#].*?)\s*$`)
-	h2Line    = regexp.MustCompile(`^##\s*([^#\s].*?)\s*$`)
-	ruleLine  = regexp.MustCompile(`^\s*\|?\s*:?-{3,}`)
+	fenceLine = Pattern("^\\s*(```|~~~)")
+	h1Line    = Pattern(`^# ([^#].*?)\s*$`)
+	h2Line    = Pattern(`^##\s*([^#\s].*?)\s*$`)
+	ruleLine  = Pattern(`^\s*\|?\s*:?-{3,}`)
 	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// Readers split cells at every pipe, and some end a section at "##" wherever it stands.
 	cellEscapes   = strings.NewReplacer("|", "&#124;", "##", "&#35;&#35;", "&#", "&&#35;")
@@ -33,7 +39,7 @@ type Section struct{ Title, Body string }
 func split(text string, heading *regexp.Regexp) (preamble string, sections []Section) {
 	bodies, fenced := [][]string{nil}, false
 	for line := range strings.SplitSeq(text, "\n") {
-		fenced = fenced != fenceLine.MatchString(line)
+		fenced = fenced != fenceLine().MatchString(line)
 		if m := heading.FindStringSubmatch(line); m != nil && !fenced {
 			sections, bodies = append(sections, Section{Title: strings.TrimSpace(m[1])}), append(bodies, nil)
 			continue
@@ -50,7 +56,7 @@ func split(text string, heading *regexp.Regexp) (preamble string, sections []Sec
 func FenceLeftOpen(text string) bool {
 	open := false
 	for line := range strings.Lines(text) {
-		open = open != fenceLine.MatchString(line)
+		open = open != fenceLine().MatchString(line)
 	}
 	return open
 }
@@ -72,7 +78,7 @@ func Tables(text string) []Table {
 	lines := strings.Split(text, "\n")
 	isRow := func(i int) bool { return i < len(lines) && strings.HasPrefix(strings.TrimSpace(lines[i]), "|") }
 	for i := 0; i+1 < len(lines); i++ {
-		if !isRow(i) || !ruleLine.MatchString(lines[i+1]) {
+		if !isRow(i) || !ruleLine().MatchString(lines[i+1]) {
 			continue
 		}
 		table := Table{Header: Cells(lines[i])}

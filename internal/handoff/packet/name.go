@@ -3,7 +3,6 @@ package packet
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -15,15 +14,15 @@ type ID string
 const Detached = "detached:"
 
 var (
-	idForm     = regexp.MustCompile(`^([A-Za-z0-9._-]+)/([A-Za-z0-9._-]+)$`)
-	scopeForm  = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+){0,2}$`)
-	unreadable = regexp.MustCompile(`[^a-z0-9._-]+`)
+	idForm     = Pattern(`^([A-Za-z0-9._-]+)/([A-Za-z0-9._-]+)$`)
+	scopeForm  = Pattern(`^[a-z0-9]+(-[a-z0-9]+){0,2}$`)
+	unreadable = Pattern(`[^a-z0-9._-]+`)
 	slashes    = strings.NewReplacer("/", "-", `\`, "-")
 )
 
 // ParseID refuses an ID that could name a file outside its folder.
 func ParseID(text string) (ID, error) {
-	m := idForm.FindStringSubmatch(text)
+	m := idForm().FindStringSubmatch(text)
 	if m == nil || m[1] == "." || m[1] == ".." || m[2] == "." || m[2] == ".." {
 		return "", fmt.Errorf("packet_id %q is not `<folder>/<name>` in letters, digits, dots, hyphens and underscores", text)
 	}
@@ -32,7 +31,7 @@ func ParseID(text string) (ID, error) {
 
 // CheckScope refuses a scope that cannot be part of a file name.
 func CheckScope(scope string) error {
-	if !scopeForm.MatchString(scope) || len(scope) > 24 {
+	if !scopeForm().MatchString(scope) || len(scope) > 24 {
 		return fmt.Errorf("invalid scope %q: use one to three lower-case words joined by hyphens, at most 24 characters", scope)
 	}
 	return nil
@@ -69,5 +68,5 @@ func LegacySlug(branch string) string {
 
 // PromptSlug names the folder of a branch's source prompts.
 func PromptSlug(branch string) string {
-	return strings.Trim(unreadable.ReplaceAllString(slashes.Replace(strings.ToLower(branch)), "-"), "-.")
+	return strings.Trim(unreadable().ReplaceAllString(slashes.Replace(strings.ToLower(branch)), "-"), "-.")
 }

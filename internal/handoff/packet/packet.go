@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ type Packet struct {
 	body   string
 }
 
-var fieldLine = regexp.MustCompile(`^([A-Za-z0-9_]+):(.*)$`)
+var fieldLine = Pattern(`^([A-Za-z0-9_]+):(.*)$`)
 
 // Parse reads a packet, or any other file with the same kind of frontmatter.
 func Parse(text string) (Packet, error) {
@@ -49,7 +48,7 @@ func Parse(text string) (Packet, error) {
 	var p Packet
 	_, p.body, _ = strings.Cut(rest, "\n")
 	for line := range strings.SplitSeq(block, "\n") {
-		if m := fieldLine.FindStringSubmatch(line); m != nil {
+		if m := fieldLine().FindStringSubmatch(line); m != nil {
 			p = p.With(Field{m[1], unquote(strings.TrimSpace(m[2]))})
 		}
 	}

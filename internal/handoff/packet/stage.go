@@ -3,7 +3,6 @@ package packet
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,8 +46,8 @@ func (a Anchor) Sections() []string { return slices.Clone(outlines[a].sections) 
 type Stage Section
 
 var (
-	roundSuffix = regexp.MustCompile(`(?i)\s*\(round\s+(\d{1,6})\)$`)
-	notAnchor   = regexp.MustCompile(`[^a-z0-9]+`)
+	roundSuffix = Pattern(`(?i)\s*\(round\s+(\d{1,6})\)$`)
+	notAnchor   = Pattern(`[^a-z0-9]+`)
 )
 
 // Compose writes a stage from the text of each of its required sections.
@@ -62,13 +61,13 @@ func Compose(a Anchor, bodies ...string) Stage {
 
 // InRound adds the suffix that tells a stage from earlier ones of its kind.
 func (s Stage) InRound(n int) Stage {
-	s.Title = fmt.Sprintf("%s (round %d)", roundSuffix.ReplaceAllString(s.Title, ""), n)
+	s.Title = fmt.Sprintf("%s (round %d)", roundSuffix().ReplaceAllString(s.Title, ""), n)
 	return s
 }
 
 // SplitStages gives the text before the first stage, and the stages.
 func SplitStages(text string) (string, []Stage) {
-	preamble, sections := split(text, h1Line)
+	preamble, sections := split(text, h1Line())
 	stages := make([]Stage, len(sections))
 	for i, s := range sections {
 		stages[i] = Stage(s)
@@ -90,13 +89,13 @@ func ReadStages(text string, untitled Anchor) ([]Stage, error) {
 
 // Anchor gives the stage's kind, which need not be a known one.
 func (s Stage) Anchor() Anchor {
-	title := strings.ToLower(roundSuffix.ReplaceAllString(s.Title, ""))
-	return Anchor(strings.Trim(notAnchor.ReplaceAllString(title, "_"), "_"))
+	title := strings.ToLower(roundSuffix().ReplaceAllString(s.Title, ""))
+	return Anchor(strings.Trim(notAnchor().ReplaceAllString(title, "_"), "_"))
 }
 
 // Round gives the N of a title that ends in "(round N)", or 0.
 func (s Stage) Round() int {
-	m := roundSuffix.FindStringSubmatch(s.Title)
+	m := roundSuffix().FindStringSubmatch(s.Title)
 	if m == nil {
 		return 0
 	}
@@ -106,7 +105,7 @@ func (s Stage) Round() int {
 
 // Section gives the text under the first `## ` heading that begins with title, in any case.
 func (s Stage) Section(title string) string {
-	_, sections := split(s.Body, h2Line)
+	_, sections := split(s.Body, h2Line())
 	if i := findSection(sections, title); i >= 0 {
 		return strings.TrimSpace(sections[i].Body)
 	}
@@ -119,7 +118,7 @@ func findSection(sections []Section, title string) int {
 
 // CheckSections says which required sections are missing, empty or out of order.
 func (s Stage) CheckSections() error {
-	_, sections := split(s.Body, h2Line)
+	_, sections := split(s.Body, h2Line())
 	var missing []string
 	var found []int
 	for _, title := range s.Anchor().Sections() {

@@ -3,7 +3,6 @@ package packet
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -24,9 +23,9 @@ func (v Verdict) Clear() bool { return v == Pass || v == NoFindings }
 const verdictWord = `(PASS_WITH_CONCERNS|PASS|BLOCKED|NO_FINDINGS)`
 
 var (
-	labelledVerdict = regexp.MustCompile(`(?i)^Verdict\s*[:：]\s*` + verdictWord + `\b(.*)$`)
-	bareVerdict     = regexp.MustCompile(`(?i)^` + verdictWord + `()$`)
-	verdictHeading  = regexp.MustCompile(`(?i)^##\s*Verdict$`)
+	labelledVerdict = Pattern(`(?i)^Verdict\s*[:：]\s*` + verdictWord + `\b(.*)$`)
+	bareVerdict     = Pattern(`(?i)^` + verdictWord + `()$`)
+	verdictHeading  = Pattern(`(?i)^##\s*Verdict$`)
 	emphasis        = strings.NewReplacer("**", "", "`", "")
 )
 
@@ -39,9 +38,9 @@ func CutVerdict(text string) (before string, verdict Verdict, err error) {
 			continue
 		}
 		line = emphasis.Replace(line)
-		m := labelledVerdict.FindStringSubmatch(line)
-		if m == nil && verdictHeading.MatchString(previous) {
-			m = bareVerdict.FindStringSubmatch(line)
+		m := labelledVerdict().FindStringSubmatch(line)
+		if m == nil && verdictHeading().MatchString(previous) {
+			m = bareVerdict().FindStringSubmatch(line)
 		}
 		if previous = line; m == nil {
 			continue
