@@ -65,6 +65,11 @@ var thanking = grammar(`
 	danke (schön | dir | euch | sehr)? | vielen dank | merci beaucoup? | muchas? gracias | obrigado | obrigada | grazie | спасибо | ありがとうございます | 谢谢 | 감사합니다
 `)
 
+// concession takes back what its author said before.
+const concession = `(never mind | nevermind | my (mistake | bad) | (i | we) (was | were) wrong | you (are | were) right)`
+
+var conceding = grammar(concession)
+
 // reassuring phrases are built of worrying words and say that all is well.
 var reassuring = grammar(`
 	(no | zero | without any?) ` + weighty + ` (security | performance | correctness)? (` + faults + ` | comments | notes | feedback | questions | nits) (or _ _?)? (found | left | remain | identified)?
@@ -79,8 +84,8 @@ var reassuring = grammar(`
 	(read | through | checked | reviewed | diff | ran) (it | this)? twice | found nothing (wrong | to (change | flag | fix | add))? $ | (can not | could not) see anything wrong
 	not a single (complaint | issue | problem | comment) | no need $ | no worries | after (the | your) (rebase | changes | update | fix | fixes | latest push) $
 	no longer (crashes | leaks | fails | hangs | panics | races | flakes | reproduces | happens | occurs | breaks | throws | overflows)
-	no (further | more | other)? changes (are)? (needed | required | requested | necessary) | never mind | nevermind | my (mistake | bad)
-	(i | we) (was | were) wrong | you (are | were) right | sorry for the (delay | wait | slow review | late review) | can not wait
+	no (further | more | other)? changes (are)? (needed | required | requested | necessary)
+	` + concession + ` | sorry for the (delay | wait | slow review | late review) | can not wait
 	(error | failure) (handling | path | paths | case | cases | message | messages) (is | are | looks | look | reads) ` + very + ` much? (` + good + ` | clear | clearer | covered | better)
 `)
 

@@ -67,6 +67,7 @@ func TestWhatIsNotReadInFullNeverApproves(t *testing.T) {
 	for name, c := range map[string]struct{ reviewer, body string }{
 		"many words":   {"", strings.Repeat("LGTM ", maxTokens+1)},
 		"deep nesting": {"", "LGTM\n\n" + strings.Repeat("> ", maxNesting+9) + "a"},
+		"deep folds":   {"coderabbit", clean + strings.Repeat("<details>a", maxNesting+1)},
 		"many marks":   {"", strings.Repeat("**LGTM** ", maxSpans)},
 		"many lines":   {"coderabbit", clean + strings.Repeat("a\n", maxLines)},
 		"many bytes":   {"coderabbit", clean + "<!-- " + strings.Repeat("a", maxBytes)},
@@ -87,6 +88,17 @@ func TestAnApprovalCarriesItsNits(t *testing.T) {
 		got := Classify(nil, OnReview, body)
 		if diff := cmp.Diff(want, got.Findings); got.Label != Approval || diff != "" {
 			t.Errorf("%q: %s\n%s", body, got.Label, diff)
+		}
+	}
+}
+
+func TestKindWordsAreNoFinding(t *testing.T) {
+	for _, s := range []sample{
+		{label: Boilerplate, surface: OnInline, body: "Nice cleanup, much clearer."},
+		{label: Ambiguous, surface: OnReview, body: "My mistake: it is closed by the caller."},
+	} {
+		if got := Classify(nil, s.surface, s.body); got.Label != s.label {
+			t.Errorf("%q: %s, not %s", s.body, got.Label, s.label)
 		}
 	}
 }

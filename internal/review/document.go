@@ -221,7 +221,7 @@ func (f *flattener) flush() bool {
 }
 
 func (f *flattener) add(l line) {
-	if len(f.doc.lines) == maxLines {
+	if len(f.doc.lines) == maxLines || f.folds > maxNesting {
 		f.doc.cut = true
 		return
 	}

@@ -20,8 +20,8 @@ const (
 	// A body that passes one of these is cut: nothing in it can approve.
 	// GitHub accepts 65,536 characters, of up to four bytes each.
 	maxBytes    = 4 << 16
-	maxLines    = 4000
-	maxAllSpans = 6000
+	maxLines    = 2500
+	maxAllSpans = 4000
 	maxFindings = 150
 )
 

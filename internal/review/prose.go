@@ -25,6 +25,7 @@ func readProse(d *document, lines []line, in setting) Reading {
 	t := in.weigh(said, lines)
 	quotes := anyLine(lines, (*line).borrowed)
 	shows := anyLine(lines, func(l *line) bool { return l.kind == codeLine && !l.quoted })
+	struck := anyLine(lines, func(l *line) bool { return l.struck })
 	switch {
 	case t.has[demands]:
 		return d.asFinding(Blocker, "it asks for a change")
@@ -40,7 +41,9 @@ func readProse(d *document, lines []line, in setting) Reading {
 		return Reading{Label: Approval, Why: "approving words without a reservation", Findings: d.nitsAt(lines, t.nits)}
 	case t.has[remarks] && (!t.has[approves] || len(t.nits) > 0):
 		return d.asFinding(Minor, "it is marked as optional")
-	case slices.Contains(t.has[backs:], true) || quotes || shows || anyLine(lines, func(l *line) bool { return l.struck }):
+	case in.inline && !slices.Contains(t.has[nods:], true) && !quotes && !shows && !struck:
+		return Reading{Label: Boilerplate, Why: "it only praises or agrees"}
+	case slices.Contains(t.has[backs:], true) || quotes || shows || struck:
 		return Reading{Label: Ambiguous, Why: whyUnknown}
 	}
 	return Reading{Label: Boilerplate, Why: "it says nothing about the change"}
@@ -141,7 +144,7 @@ func isAlarming(l *line) bool {
 
 func (t *tally) add(j judgement, s *sentence, l *line) {
 	t.has[j.force] = true
-	t.states = t.states || (j.states && j.force != remarks)
+	t.states = t.states || (j.states && j.force != remarks && !s.has(conceding()))
 	for f, does := range j.does {
 		t.has[f] = t.has[f] || does
 	}
