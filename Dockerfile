@@ -8,7 +8,8 @@ COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags "-s -w" -o /reviewloop .
 
 FROM ${RUNTIME_IMAGE}
-RUN command -v git || apk add --no-cache git ca-certificates
+# git-daemon has git-http-backend, with which the demo serves its repository.
+RUN command -v git || apk add --no-cache git git-daemon ca-certificates
 COPY --from=build /reviewloop /usr/local/bin/reviewloop
 ENV REVIEWLOOP_IN_IMAGE=true
 # No USER, because the runner's files belong to root. No shell, because some drop INPUT_GITHUB-TOKEN for its hyphen.
