@@ -166,12 +166,3 @@ func downloadArtifact(c *call) any {
 	}
 	return errNotFound
 }
-
-func deleteArtifact(c *call) any {
-	a := c.namedArtifact()
-	if a == nil {
-		return errNotFound
-	}
-	c.w.artifacts = without(c.w.artifacts, a)
-	return noContent()
-}

@@ -35,17 +35,9 @@ type Check struct {
 
 	Title, Summary, Text string
 	Log                  string
-	Annotations          []Annotation
 
 	ID, Run int64 // Filled in by the world: its own id and its workflow run's.
 	Attempt int   // Likewise.
-}
-
-// Annotation is a check's remark on a line.
-type Annotation struct {
-	Path    string
-	Line    int
-	Message string
 }
 
 // Status is a commit status.
@@ -219,10 +211,10 @@ func (w *World) suiteChanged(s *suite, before string) {
 	}
 }
 
-// rerun queues the failed jobs of a workflow run, or all of them, as a new attempt.
-func (w *World) rerun(s *suite, all bool) error {
+// rerun queues the failed jobs of a workflow run as a new attempt.
+func (w *World) rerun(s *suite) error {
 	before := s.state()
-	again := only(s.jobs(), func(job *checkRun) bool { return all || !passes(job.State) })
+	again := only(s.jobs(), func(job *checkRun) bool { return !passes(job.State) })
 	if !finished(before) {
 		return refuse(http.StatusForbidden, "This workflow is already running")
 	} else if len(again) == 0 {

@@ -3,7 +3,6 @@ package githubsim
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 )
 
@@ -11,15 +10,10 @@ import (
 type mutation func(c *call, input args) (object, error)
 
 var mutations = map[string]mutation{
-	"addComment":                      addComment,
-	"updateIssueComment":              updateIssueComment,
-	"addReaction":                     addReactionByID,
-	"addPullRequestReviewThreadReply": addThreadReply,
-	"resolveReviewThread":             resolveThread,
-	"requestReviewsByLogin":           requestReviewsByLogin,
-	"updateRefs":                      updateRefs,
-	"enqueuePullRequest":              enqueuePull,
-	"dequeuePullRequest":              dequeuePull,
+	"resolveReviewThread": resolveThread,
+	"updateRefs":          updateRefs,
+	"enqueuePullRequest":  enqueuePull,
+	"dequeuePullRequest":  dequeuePull,
 }
 
 func (c *call) mutationRoot() object {
@@ -42,60 +36,11 @@ func (c *call) mutationRoot() object {
 	return root
 }
 
-func addComment(c *call, input args) (object, error) {
-	body := input.text("body")
-	subject, err := c.postWithID(input.text("subjectId"), kindIssue, kindPull)
-	if err != nil {
-		return nil, err
-	} else if err := c.mayPost(subject.on, body); err != nil {
-		return nil, err
-	}
-	comment := c.w.comment(subject.on, c.login, body)
-	return object{"commentEdge": object{"__typename": "IssueCommentEdge", "node": c.postNode(comment)}}, nil
-}
-
-func updateIssueComment(c *call, input args) (object, error) {
-	body := input.text("body")
-	p, err := c.postWithID(input.text("id"), kindComment)
-	if err != nil {
-		return nil, err
-	} else if err := cmp.Or(c.mayChange(p), c.mayPost(p.on, body)); err != nil {
-		return nil, err
-	}
-	c.w.edit(p, c.login, body)
-	return object{"issueComment": c.postNode(p)}, nil
-}
-
-func addReactionByID(c *call, input args) (object, error) {
-	emoji := input.text("content")
-	p, err := c.postWithID(input.text("subjectId"))
-	if err != nil {
-		return nil, err
-	} else if emojis[emoji] == "" {
-		return nil, invalid("%s is not a ReactionContent", emoji)
-	} else if err := c.allow(p.on.scope()); err != nil {
-		return nil, err
-	}
-	r, _ := c.w.react(p, c.login, emoji)
-	return object{"reaction": reactionNode(r)}, nil
-}
-
 func (c *call) threadWithID(id string) (*thread, error) {
 	if kind, number := splitID(id); kind == kindThread && c.w.threads[number] != nil {
 		return c.w.threads[number], nil
 	}
 	return nil, noNode(id)
-}
-
-func addThreadReply(c *call, input args) (object, error) {
-	body := input.text("body")
-	t, err := c.threadWithID(input.text("pullRequestReviewThreadId"))
-	if err != nil {
-		return nil, err
-	} else if err := c.mayPost(t.pull.issue, body); err != nil {
-		return nil, err
-	}
-	return object{"comment": c.postNode(t.reply(c.login, body))}, nil
 }
 
 func resolveThread(c *call, input args) (object, error) {
@@ -107,28 +52,13 @@ func resolveThread(c *call, input args) (object, error) {
 	return object{"thread": c.threadNode(t)}, nil
 }
 
-// pullToChange finds a pull request for a caller who has a scope.
-func (c *call) pullToChange(id, scope string) (*Pull, error) {
+// pullToChange finds a pull request for a caller who may merge it.
+func (c *call) pullToChange(id string) (*Pull, error) {
 	p, err := c.postWithID(id, kindPull)
-	if err = cmp.Or(err, c.need(scope)); err != nil {
+	if err = cmp.Or(err, c.need("contents")); err != nil {
 		return nil, err
 	}
 	return p.on.pull, nil
-}
-
-func requestReviewsByLogin(c *call, input args) (object, error) {
-	bots := each(input.texts("botLogins"), func(login string) string { return slug(login) + "[bot]" })
-	names := slices.Concat(input.texts("userLogins"), bots, each(input.texts("teamSlugs"), teamName))
-	p, err := c.pullToChange(input.text("pullRequestId"), "pull-requests")
-	if err != nil {
-		return nil, err
-	} else if err := c.askReviewers(p, names); err != nil {
-		return nil, err
-	}
-	if !input.flag("union") {
-		p.awaited = names
-	}
-	return object{"pullRequest": c.postNode(p.issue.post)}, nil
 }
 
 // updateRefs moves all of the refs or none. As on GitHub, the loser of a race gets an error without a type.
@@ -156,7 +86,7 @@ func updateRefs(c *call, input args) (object, error) {
 }
 
 func enqueuePull(c *call, input args) (object, error) {
-	p, err := c.pullToChange(input.text("pullRequestId"), "contents")
+	p, err := c.pullToChange(input.text("pullRequestId"))
 	if err != nil {
 		return nil, err
 	} else if err := p.enqueue(c.login, input.text("expectedHeadOid")); err != nil {
@@ -166,7 +96,7 @@ func enqueuePull(c *call, input args) (object, error) {
 }
 
 func dequeuePull(c *call, input args) (object, error) {
-	p, err := c.pullToChange(input.text("id"), "contents")
+	p, err := c.pullToChange(input.text("id"))
 	if err != nil {
 		return nil, err
 	}

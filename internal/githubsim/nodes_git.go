@@ -26,7 +26,7 @@ func (c *call) refAt(ref, sha string) object {
 		"target":               lazy(func() object { return c.commitNode(sha) }),
 		"refUpdateRule":        lazy(func() object { return w.protectionNode(name) }),
 		"branchProtectionRule": nil,
-		"rules":                func(a args) any { return listed(a, w.rulesetJSON(name), ruleNode) },
+		"rules":                func(a args) any { return listed(a, w.ruleNodes(name), func(rule object) object { return rule }) },
 		"associatedPullRequests": func(a args) any {
 			return c.pullConnection(a, only(w.pulls(), func(p *Pull) bool { return !p.fork && p.branch == name }))
 		},
@@ -54,25 +54,34 @@ func (w *World) protectionNode(branch string) object {
 	}
 }
 
-// ruleNode turns a rule from its REST shape.
-func ruleNode(rule object) object {
-	kind, given := rule["type"].(string), rule["parameters"].(object)
-	var parameters object
-	switch kind {
-	case "required_status_checks":
-		parameters = object{
-			"__typename": "RequiredStatusChecksParameters", "strictRequiredStatusChecksPolicy": given["strict_required_status_checks_policy"],
-			"requiredStatusChecks": each(given["required_status_checks"].([]object), func(check object) object {
-				return object{"__typename": "StatusCheckConfiguration", "context": check["context"], "integrationId": nil}
-			}),
-		}
-	case "pull_request":
-		parameters = object{
-			"__typename": "PullRequestParameters", "requiredApprovingReviewCount": given["required_approving_review_count"],
-			"allowedMergeMethods": each(given["allowed_merge_methods"].([]string), strings.ToUpper),
+// ruleNodes lists the rules of a branch's ruleset. Its protection is not among them.
+func (w *World) ruleNodes(branch string) []object {
+	r, ok := w.rules[ruleKey{branch, true}]
+	var rules []object
+	add := func(when bool, kind string, parameters object) {
+		if when {
+			rules = append(rules, object{"__typename": "RepositoryRule", "type": kind, "parameters": parameters})
 		}
 	}
-	return object{"__typename": "RepositoryRule", "type": strings.ToUpper(kind), "parameters": parameters}
+	methods := r.Methods
+	if methods == nil {
+		methods = mergeMethods
+	}
+	add(ok, "DELETION", nil)
+	add(ok, "NON_FAST_FORWARD", nil)
+	add(r.LinearHistory, "REQUIRED_LINEAR_HISTORY", nil)
+	add(r.MergeQueue, "MERGE_QUEUE", nil)
+	add(len(r.Checks) > 0 || r.UpToDate, "REQUIRED_STATUS_CHECKS", object{
+		"__typename": "RequiredStatusChecksParameters", "strictRequiredStatusChecksPolicy": r.UpToDate,
+		"requiredStatusChecks": each(r.Checks, func(name string) object {
+			return object{"__typename": "StatusCheckConfiguration", "context": name, "integrationId": nil}
+		}),
+	})
+	add(r.Approvals > 0 || r.Methods != nil || r.ResolvedThreads || r.DismissStale, "PULL_REQUEST", object{
+		"__typename": "PullRequestParameters", "requiredApprovingReviewCount": r.Approvals, "allowedMergeMethods": each(methods, strings.ToUpper),
+		"dismissStaleReviewsOnPush": r.DismissStale, "requiredReviewThreadResolution": r.ResolvedThreads,
+	})
+	return rules
 }
 
 // objectAt reads an object's name, a revision, or "revision:path".

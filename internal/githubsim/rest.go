@@ -97,8 +97,6 @@ func replyOf(result any) Reply {
 
 func created(value any) Reply { return jsonReply(http.StatusCreated, value) }
 
-func noContent() Reply { return Reply{Status: http.StatusNoContent} }
-
 // id is a wildcard as a number, or zero.
 func (c *call) id(param int) int64 {
 	id, _ := strconv.ParseInt(c.params[param], 10, 64)
@@ -143,8 +141,6 @@ func paged[T any](c *call, key string, list []T, shape func(T) object) Reply {
 	}
 	return reply
 }
-
-func same(o object) object { return o }
 
 func newestFirst[T any](list []T) []T {
 	list = slices.Clone(list)

@@ -3,11 +3,9 @@ package githubsim
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/http"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,34 +15,13 @@ const maxDescription = 140
 
 var actionRoutes = []route{
 	{http.MethodPost, "~/statuses/*", "statuses", withBody(createStatus)},
-	{http.MethodGet, "~/commits/**/statuses", "statuses:read", onCommit(listStatuses)},
-	{http.MethodGet, "~/commits/**/status", "statuses:read", onCommit(getCombinedStatus)},
-	{http.MethodGet, "~/commits/**/check-runs", "checks:read", onCommit(listCheckRuns)},
-	{http.MethodGet, "~/check-runs/*", "checks:read", onCheck(func(c *call, run *checkRun) any { return c.w.checkJSON(run) })},
-	{http.MethodGet, "~/check-runs/*/annotations", "checks:read", onCheck(listAnnotations)},
-	{http.MethodGet, "~/actions/jobs/*", "actions:read", onCheck(func(c *call, run *checkRun) any { return c.w.jobJSON(run) })},
 	{http.MethodGet, "~/actions/jobs/*/logs", "actions:read", onCheck(findLog)},
-	{http.MethodGet, "~/actions/runs", "actions:read", func(c *call) any { return c.pagedRuns(c.w.runs) }},
 	{http.MethodGet, "~/actions/runs/*", "actions:read", onRun(func(c *call, s *suite) any { return c.w.runJSON(s) })},
-	{http.MethodGet, "~/actions/runs/*/jobs", "actions:read", onRun(func(c *call, s *suite) any { return paged(c, "jobs", s.jobs(), c.w.jobJSON) })},
-	{http.MethodPost, "~/actions/runs/*/rerun", "actions", onRun(rerunJobs)},
 	{http.MethodPost, "~/actions/runs/*/rerun-failed-jobs", "actions", onRun(rerunJobs)},
-	{http.MethodGet, "~/actions/workflows", "actions:read", listWorkflows},
 	{http.MethodGet, "~/actions/workflows/*", "actions:read", onWorkflow(func(c *call, file, name string) any { return c.w.workflowJSON(file, name) })},
-	{http.MethodGet, "~/actions/workflows/*/runs", "actions:read", onWorkflow(listWorkflowRuns)},
 	{http.MethodGet, "~/actions/artifacts", "actions:read", func(c *call) any { return listArtifacts(c, nil) }},
 	{http.MethodGet, "~/actions/runs/*/artifacts", "actions:read", onRun(listArtifacts)},
 	{http.MethodGet, "~/actions/artifacts/*/zip", "actions:read", findArtifact},
-	{http.MethodDelete, "~/actions/artifacts/*", "actions", deleteArtifact},
-}
-
-func onCommit(serve func(*call, string) any) func(*call) any {
-	return func(c *call) any {
-		if sha := c.w.resolve(c.params[0]); sha != "" {
-			return serve(c, sha)
-		}
-		return invalid("No commit found for SHA: %s", c.params[0])
-	}
 }
 
 func onCheck(serve func(*call, *checkRun) any) func(*call) any {
@@ -105,24 +82,6 @@ func createStatus(c *call, b statusBody) any {
 	return created(statusJSON(c.w.addStatus(sha, s)))
 }
 
-func listStatuses(c *call, sha string) any {
-	return paged(c, "", newestFirst(c.w.statuses[sha]), statusJSON)
-}
-
-func getCombinedStatus(c *call, sha string) any {
-	return paged(c, "statuses", c.w.statusesOn(sha), statusJSON)
-}
-
-func listCheckRuns(c *call, sha string) any {
-	return paged(c, "check_runs", newestFirst(c.w.checksOn(sha)), c.w.checkJSON)
-}
-
-func listAnnotations(c *call, run *checkRun) any {
-	return paged(c, "", run.Annotations, func(a Annotation) object {
-		return object{"path": a.Path, "start_line": a.Line, "end_line": a.Line, "message": a.Message, "annotation_level": "failure"}
-	})
-}
-
 // redirect sends a client to the storage, which takes no token.
 func (w *World) redirect(kind string, id int64) Reply {
 	return Reply{Status: http.StatusFound, Header: http.Header{"Location": {fmt.Sprintf("%s/storage/%s/%d", w.url, kind, id)}}}
@@ -135,26 +94,8 @@ func findLog(c *call, run *checkRun) any {
 	return c.w.redirect("logs", run.ID)
 }
 
-func (c *call) pagedRuns(runs []*suite) Reply {
-	runs = only(runs, func(s *suite) bool {
-		status, conclusion := progress(s.state())
-		return c.wants("head_sha", s.sha) && c.wants("event", s.event) && c.wants("branch", s.branch) &&
-			c.wants("check_suite_id", strconv.FormatInt(s.id, 10)) && (c.wants("status", status) || c.wants("status", conclusion))
-	})
-	return paged(c, "workflow_runs", newestFirst(runs), c.w.runJSON)
-}
-
-func listWorkflowRuns(c *call, file, _ string) any {
-	return c.pagedRuns(only(c.w.runs, func(s *suite) bool { return s.path == file }))
-}
-
-func listWorkflows(c *call) any {
-	names := c.w.workflows()
-	return paged(c, "workflows", slices.Sorted(maps.Keys(names)), func(file string) object { return c.w.workflowJSON(file, names[file]) })
-}
-
 func rerunJobs(c *call, s *suite) any {
-	if err := c.w.rerun(s, strings.HasSuffix(c.Path, "/rerun")); err != nil {
+	if err := c.w.rerun(s); err != nil {
 		return err
 	}
 	return created(object{})

@@ -2,10 +2,8 @@ package githubsim
 
 import (
 	"cmp"
-	"encoding/base64"
 	"maps"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -13,18 +11,10 @@ import (
 
 var gitRoutes = []route{
 	{http.MethodGet, "~/git/ref/**", "contents:read", getRef},
-	{http.MethodGet, "~/git/matching-refs/**", "contents:read", listRefs},
-	{http.MethodPost, "~/git/refs", "contents", withBody(createRef)},
-	{http.MethodPatch, "~/git/refs/**", "contents", withBody(updateRef)},
-	{http.MethodDelete, "~/git/refs/**", "contents", withBody(updateRef)},
 	{http.MethodGet, "~/git/commits/*", "contents:read", getGitCommit},
 	{http.MethodPost, "~/git/commits", "contents", withBody(createCommit)},
 	{http.MethodPost, "~/git/trees", "contents", withBody(createTree)},
-	{http.MethodPost, "~/git/blobs", "contents", withBody(createBlob)},
-	{http.MethodGet, "~/contents/**", "contents:read", getContents},
 	{http.MethodGet, "~/compare/**", "contents:read", compareCommits},
-	{http.MethodGet, "~/rules/branches/**", "", listRules},
-	{http.MethodGet, "~/branches/**", "contents:read", getBranch},
 }
 
 // refsBelow lists the refs that have a prefix, in order.
@@ -38,42 +28,6 @@ func getRef(c *call) any {
 		return errNotFound
 	}
 	return refJSON(ref, c.w.refs[ref])
-}
-
-func listRefs(c *call) any {
-	return each(c.w.refsBelow("refs/"+c.params[0]), func(ref string) object { return refJSON(ref, c.w.refs[ref]) })
-}
-
-type refBody struct {
-	Ref, SHA string
-	Force    bool
-}
-
-func createRef(c *call, b refBody) any {
-	if c.w.refs[b.Ref] != "" {
-		return invalid("Reference already exists")
-	} else if err := c.w.allowMove(c.grant, b.Ref, cmp.Or(b.SHA, zeroSHA), false); err != nil {
-		return err
-	}
-	c.w.moveRef(c.login, b.Ref, b.SHA)
-	return created(refJSON(b.Ref, b.SHA))
-}
-
-// updateRef moves or deletes a ref. As on GitHub, only a branch is kept from being overwritten without force.
-func updateRef(c *call, b refBody) any {
-	ref, sha := "refs/"+c.params[0], ""
-	if c.Method != http.MethodDelete {
-		sha = cmp.Or(b.SHA, zeroSHA)
-	}
-	if c.w.refs[ref] == "" {
-		return invalid("Reference does not exist")
-	} else if err := c.w.allowMove(c.grant, ref, sha, b.Force || !strings.HasPrefix(ref, heads)); err != nil {
-		return err
-	}
-	if c.w.moveRef(c.login, ref, sha); sha == "" {
-		return noContent()
-	}
-	return refJSON(ref, sha)
 }
 
 func getGitCommit(c *call) any {
@@ -136,36 +90,6 @@ func createTree(c *call, b treeBody) any {
 	return created(object{"sha": git.putTree(files)})
 }
 
-func createBlob(c *call, b struct{ Content, Encoding string }) any {
-	data := []byte(b.Content)
-	if b.Encoding == "base64" {
-		var err error
-		if data, err = base64.StdEncoding.DecodeString(b.Content); err != nil {
-			return invalid("content is not valid Base64")
-		}
-	}
-	return created(object{"sha": c.w.git.put("blob", data)})
-}
-
-func getContents(c *call) any {
-	git, name := c.w.git, strings.Trim(c.params[0], "/")
-	commit := c.w.resolve(cmp.Or(c.option("ref"), DefaultBranch))
-	found := git.lookup(commit, name)
-	describe := func(name string, e entry) object {
-		kind := map[string]string{modeTree: "dir", "120000": "symlink"}[e.mode]
-		return object{"type": cmp.Or(kind, "file"), "name": path.Base(name), "path": name, "sha": e.sha, "size": len(git.all[e.sha].data)}
-	}
-	if commit == "" || found == (entry{}) {
-		return errNotFound
-	} else if found.mode == modeTree {
-		level := git.entries(found.sha)
-		return each(slices.Sorted(maps.Keys(level)), func(inner string) object { return describe(name+"/"+inner, level[inner]) })
-	}
-	fields := describe(name, found)
-	fields["encoding"], fields["content"] = "base64", git.all[found.sha].data
-	return fields
-}
-
 // comparison counts the commits that only the head has, and those that only the base has.
 func (w *World) comparison(base, head string) (status string, ahead, behind int) {
 	ahead, behind = len(w.git.history(head, base)), len(w.git.history(base, head))
@@ -187,58 +111,6 @@ func compareCommits(c *call) any {
 	listed := func(sha string) object { return object{"sha": sha, "commit": commitJSON(w.git.commit(sha))} }
 	return object{
 		"status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "base_commit": listed(base),
-		"merge_base_commit": listed(fork), "commits": each(w.git.history(head, base), listed), "files": w.filesJSON(fork, head),
+		"merge_base_commit": listed(fork), "commits": each(w.git.history(head, base), listed),
 	}
-}
-
-func (w *World) filesJSON(from, to string) []object {
-	return each(w.git.changed(from, to), func(name string) object {
-		before, after, status := w.git.files(from)[name].sha, w.git.files(to)[name].sha, "modified"
-		if before == "" {
-			status = "added"
-		} else if after == "" {
-			status = "removed"
-		}
-		return object{"filename": name, "status": status, "sha": cmp.Or(after, before), "patch": string(w.git.hunks(before, after))}
-	})
-}
-
-func getBranch(c *call) any {
-	name := c.params[0]
-	sha := c.w.refs[heads+name]
-	if sha == "" {
-		return refuse(http.StatusNotFound, "Branch not found")
-	}
-	_, protected := c.w.rulesOf(name)
-	return object{"name": name, "commit": object{"sha": sha}, "protected": protected}
-}
-
-func listRules(c *call) any { return paged(c, "", c.w.rulesetJSON(c.params[0]), same) }
-
-// rulesetJSON lists the rules of a branch's ruleset. Its protection is not among them.
-func (w *World) rulesetJSON(branch string) []object {
-	r, ok := w.rules[ruleKey{branch, true}]
-	var rules []object
-	add := func(when bool, kind string, parameters object) {
-		if when {
-			rules = append(rules, object{"type": kind, "parameters": parameters, "ruleset_id": 1, "ruleset_source_type": "Repository", "ruleset_source": Repository})
-		}
-	}
-	methods := r.Methods
-	if methods == nil {
-		methods = mergeMethods
-	}
-	add(ok, "deletion", nil)
-	add(ok, "non_fast_forward", nil)
-	add(r.LinearHistory, "required_linear_history", nil)
-	add(r.MergeQueue, "merge_queue", object{"merge_method": strings.ToUpper(methods[0])})
-	add(len(r.Checks) > 0 || r.UpToDate, "required_status_checks", object{
-		"strict_required_status_checks_policy": r.UpToDate,
-		"required_status_checks":               each(r.Checks, func(name string) object { return object{"context": name} }),
-	})
-	add(r.Approvals > 0 || r.Methods != nil || r.ResolvedThreads || r.DismissStale, "pull_request", object{
-		"required_approving_review_count": r.Approvals, "allowed_merge_methods": methods,
-		"dismiss_stale_reviews_on_push": r.DismissStale, "required_review_thread_resolution": r.ResolvedThreads,
-	})
-	return rules
 }

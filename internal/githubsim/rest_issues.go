@@ -3,7 +3,6 @@ package githubsim
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -12,15 +11,9 @@ import (
 const maxBody = 65536
 
 var issueRoutes = []route{
-	{http.MethodGet, "~/issues/comments/*", "", onPost(kindComment, func(c *call, p *post, _ postBody) any { return c.w.postJSON(p) })},
 	{http.MethodPatch, "~/issues/comments/*", "", onPost(kindComment, editComment)},
-	{http.MethodDelete, "~/issues/comments/*", "", onPost(kindComment, deleteComment)},
 	{http.MethodPost, "~/issues/comments/*/reactions", "", onPost(kindComment, addReaction)},
-	{http.MethodPost, "~/pulls/comments/*/reactions", "", onPost(kindInline, addReaction)},
-	{http.MethodGet, "~/issues/comments", "", listAllComments},
-	{http.MethodGet, "~/issues", "issues:read", listIssues},
 	{http.MethodPost, "~/issues", "", withBody(createIssue)},
-	{http.MethodGet, "~/issues/*", "", onIssue(func(c *call, i *issue, _ postBody) any { return c.w.issueJSON(i) })},
 	{http.MethodPatch, "~/issues/*", "", onIssue(editIssue)},
 	{http.MethodGet, "~/issues/*/comments", "", onIssue(func(c *call, i *issue, _ postBody) any { return paged(c, "", i.comments, c.w.postJSON) })},
 	{http.MethodPost, "~/issues/*/comments", "", onIssue(createComment)},
@@ -28,12 +21,11 @@ var issueRoutes = []route{
 
 // postBody is what a client may send about a post.
 type postBody struct {
-	Body      *string
-	Title     string
-	State     string
-	Labels    []string
-	Content   string // A reaction.
-	InReplyTo int64  `json:"in_reply_to"`
+	Body    *string
+	Title   string
+	State   string
+	Labels  []string
+	Content string // A reaction.
 }
 
 func (b postBody) text() string {
@@ -103,14 +95,6 @@ func editComment(c *call, p *post, b postBody) any {
 	return c.w.postJSON(p)
 }
 
-func deleteComment(c *call, p *post, _ postBody) any {
-	if err := c.mayChange(p); err != nil {
-		return err
-	}
-	c.w.remove(p, c.login)
-	return noContent()
-}
-
 func addReaction(c *call, p *post, b postBody) any {
 	if err := c.allow(p.on.scope()); err != nil {
 		return err
@@ -123,48 +107,6 @@ func addReaction(c *call, p *post, b postBody) any {
 		return created(fields)
 	}
 	return fields
-}
-
-// inState reports whether an issue fits the filter "state", which is "open" by default.
-func (c *call) inState(i *issue) bool {
-	state := cmp.Or(c.option("state"), "open")
-	return state == "all" || state == restState(i.state)
-}
-
-// sorted orders issues as the query string says, newest first by default.
-func (c *call) sorted(list []*issue) []*issue {
-	if c.option("sort") == "updated" {
-		slices.SortStableFunc(list, func(a, b *issue) int { return a.updatedAt.Compare(b.updatedAt) })
-	}
-	if c.option("direction") != "asc" {
-		slices.Reverse(list)
-	}
-	return list
-}
-
-func listIssues(c *call) any {
-	labels := strings.FieldsFunc(c.option("labels"), func(r rune) bool { return r == ',' })
-	list := only(c.w.issues, func(i *issue) bool {
-		missing := slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(i.labels, label) })
-		return c.inState(i) && c.wants("creator", i.Author) && !missing
-	})
-	return paged(c, "", c.sorted(list), c.w.issueJSON)
-}
-
-func listAllComments(c *call) any {
-	var all []*post
-	for _, i := range c.w.issues {
-		all = append(all, i.comments...)
-	}
-	return c.pagedPosts(all)
-}
-
-func (c *call) pagedPosts(posts []*post) Reply {
-	slices.SortFunc(posts, func(a, b *post) int { return cmp.Compare(a.ID, b.ID) })
-	if c.option("direction") == "desc" {
-		slices.Reverse(posts)
-	}
-	return paged(c, "", posts, c.w.postJSON)
 }
 
 func createIssue(c *call, b postBody) any {

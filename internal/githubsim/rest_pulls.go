@@ -9,11 +9,7 @@ import (
 )
 
 var pullRoutes = []route{
-	{http.MethodGet, "~/pulls", "pull-requests:read", listPulls},
 	{http.MethodGet, "~/pulls/*", "pull-requests:read", onPull(getPull)},
-	{http.MethodGet, "~/pulls/*/files", "pull-requests:read", onPull(listFiles)},
-	{http.MethodGet, "~/pulls/*/reviews", "pull-requests:read", onPull(listReviews)},
-	{http.MethodPost, "~/pulls/*/comments", "", onPull(func(c *call, p *Pull, b postBody) any { return createReply(c, p, b.InReplyTo, b.text()) })},
 	{http.MethodPost, "~/pulls/*/comments/*/replies", "", onPull(func(c *call, p *Pull, b postBody) any { return createReply(c, p, c.id(1), b.text()) })},
 	{http.MethodPost, "~/pulls/*/requested_reviewers", "pull-requests", onPull(requestReviewers)},
 	{http.MethodDelete, "~/pulls/*/requested_reviewers", "pull-requests", onPull(withdrawReviewers)},
@@ -21,7 +17,6 @@ var pullRoutes = []route{
 	{http.MethodPut, "~/pulls/*/merge-async", "contents", onPull(mergeLater)},
 	{http.MethodGet, "~/pulls/*/merge-async/*", "", onPull(getTicket)},
 	{http.MethodPut, "~/pulls/*/update-branch", "contents", onPull(updatePullBranch)},
-	{http.MethodGet, "~/commits/*/pulls", "pull-requests:read", listCommitPulls},
 }
 
 func onPull[T any](serve func(*call, *Pull, T) any) func(*call) any {
@@ -34,20 +29,6 @@ func onPull[T any](serve func(*call, *Pull, T) any) func(*call) any {
 	})
 }
 
-func listPulls(c *call) any {
-	list := only(c.w.issues, func(i *issue) bool {
-		p := i.pull
-		// GitHub ignores a head that names no owner.
-		return p != nil && c.inState(i) && c.wants("base", p.base) &&
-			(!strings.Contains(c.option("head"), ":") || c.wants("head", p.headOwner()+":"+p.branch))
-	})
-	return paged(c, "", c.sorted(list), func(i *issue) object { return i.pull.json() })
-}
-
-func listCommitPulls(c *call) any {
-	return paged(c, "", only(c.w.pulls(), func(p *Pull) bool { return p.head == c.params[0] && !p.fork }), (*Pull).json)
-}
-
 func getPull(_ *call, p *Pull, _ struct{}) any {
 	fields := p.json()
 	fields["mergeable"], fields["mergeable_state"] = nil, strings.ToLower(p.mergeState())
@@ -55,18 +36,6 @@ func getPull(_ *call, p *Pull, _ struct{}) any {
 		fields["mergeable"] = state == "MERGEABLE"
 	}
 	return fields
-}
-
-func listFiles(c *call, p *Pull, _ struct{}) any {
-	return paged(c, "", c.w.filesJSON(c.w.git.mergeBase(p.head, p.baseTip()), p.head), same)
-}
-
-func listReviews(c *call, p *Pull, _ struct{}) any {
-	return paged(c, "", c.visible(p.reviews), func(r *post) object {
-		fields := c.w.postJSON(r)
-		fields["state"] = r.State // Only webhooks spell it in lower case.
-		return fields
-	})
 }
 
 func (c *call) visible(posts []*post) []*post {

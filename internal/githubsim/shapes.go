@@ -129,14 +129,8 @@ func (w *World) checkJSON(c *checkRun) object {
 		"id": c.ID, "name": c.Name, "head_sha": c.suite.sha, "status": status, "conclusion": orNull(conclusion),
 		"started_at": orNull(c.startedAt), "completed_at": orNull(c.completedAt), "html_url": w.checkURL(c), "details_url": w.checkURL(c),
 		"app": appJSON(c.suite.app), "check_suite": w.suiteJSON(c.suite), "pull_requests": w.pullsJSON(c.suite.sha),
-		"output": object{"title": orNull(c.Title), "summary": orNull(c.Summary), "text": orNull(c.Text), "annotations_count": len(c.Annotations)},
+		"output": object{"title": orNull(c.Title), "summary": orNull(c.Summary), "text": orNull(c.Text)},
 	}
-}
-
-func (w *World) jobJSON(c *checkRun) object {
-	fields := w.checkJSON(c)
-	fields["run_id"], fields["run_attempt"], fields["workflow_name"] = c.Run, c.Attempt, c.Workflow
-	return fields
 }
 
 func workflowID(file string) int64 { return int64(crc32.ChecksumIEEE([]byte(file))) }
