@@ -88,16 +88,33 @@ func (a *Archive) highestOfRun(ctx context.Context, number int, run int64) (posi
 // advance follows the sequence numbers upwards for as long as there are trusted copies.
 func (a *Archive) advance(ctx context.Context, number int, best position) (position, error) {
 	for {
-		copies, err := a.named(ctx, copyName(number, best.Sequence+1))
-		var next *candidate
-		for i := 0; i < len(copies) && next == nil && err == nil; i++ {
-			next, err = a.vet(ctx, copies[i])
-		}
+		next, err := a.numbered(ctx, number, best.Sequence+1)
 		if next == nil {
 			return best, err
 		}
 		best = at(best.Sequence+1, next)
 	}
+}
+
+// numbered gives the newest trusted artifact that holds one copy, or nil.
+func (a *Archive) numbered(ctx context.Context, number, sequence int) (c *candidate, err error) {
+	copies, err := a.named(ctx, copyName(number, sequence))
+	for i := 0; i < len(copies) && c == nil && err == nil; i++ {
+		c, err = a.vet(ctx, copies[i])
+	}
+	return c, err
+}
+
+// Copy gives the trusted copy with this sequence number. Call Newest first.
+func (a *Archive) Copy(ctx context.Context, number, sequence int) (Stored, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c, err := a.numbered(ctx, number, sequence)
+	if c == nil {
+		return Stored{}, err
+	}
+	data, damage, err := a.read(ctx, c)
+	return Stored{Found: true, Sequence: sequence, Data: data, Damaged: damage}, err
 }
 
 // read gives a copy's data, or why it can never be read. An error is a failure that may pass.

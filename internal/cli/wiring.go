@@ -109,7 +109,7 @@ func (p *program) read(given values) (*settings, error) {
 			in.fail("fix-command", "the command fixer needs it")
 		case fixer.Method == loop.Run && p.inImage():
 			fixer.Unfit = outsideImage("`fix-command`")
-		case fixer.Method != loop.Mention && s.fixing.Verify != "" && p.inImage():
+		case fixer.Method == loop.Apply && s.fixing.Verify != "" && p.inImage():
 			fixer.Unfit = outsideImage("`verify-command`")
 		}
 	}

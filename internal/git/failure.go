@@ -41,6 +41,8 @@ func pushFailure(ref, report, stderr string) error {
 	failure := fetchFailure(stderr)
 	if failure.Kind == pr.Forbidden {
 		failure.Kind, failure.Permission = pr.Refused, "contents: write"
+	} else if failure.Kind == pr.Unavailable && mentions(stderr, "returned error: 4") && !mentions(stderr, "error: 408", "error: 429", "rate limit") {
+		failure.Kind = pr.Refused
 	}
 	return failure
 }

@@ -133,7 +133,7 @@ type (
 	}
 )
 
-// WithHead gives the open pull requests whose head is this commit.
+// WithHead gives the open pull requests whose head is this commit or, if there is none, the merged ones.
 //
 // A commit does not lead to a fork's pull request, so the heads of all are compared.
 // The ones that it does lead to come in the same request, which usually saves a second.
@@ -169,6 +169,9 @@ func (c *Client) WithHead(ctx context.Context, head pr.SHA) ([]pr.Summary, error
 	more, err := c.summariesByID(ctx, missing)
 	if err != nil {
 		return nil, err
+	}
+	if len(found)+len(more) == 0 {
+		found = slices.DeleteFunc(near, func(n summaryNode) bool { return !n.whole() || n.HeadRefOid != head || n.State != pr.Merged })
 	}
 	return summaries(append(found, more...), c.self.recognise(q.Viewer)), nil
 }

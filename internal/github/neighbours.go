@@ -16,6 +16,14 @@ type neighbourNode struct {
 
 func (n neighbourNode) whole() bool { return n.Number > 0 }
 
+type endedNode struct {
+	Number            int
+	IsCrossRepository bool
+	HeadRefOid        pr.SHA
+}
+
+func (n endedNode) whole() bool { return n.Number > 0 }
+
 type ruleTypeNode struct{ Type string }
 
 func (n ruleTypeNode) whole() bool { return n.Type != "" }
@@ -25,6 +33,7 @@ type neighboursReply struct {
 		Below       *page[neighbourNode] `graphql:"below: pullRequests(states: [OPEN], headRefName: $base, first: 100, after: $below) @include(if: $belowWanted)"`
 		Above       *page[neighbourNode] `graphql:"above: pullRequests(states: [OPEN], baseRefName: $branch, first: 100, after: $above) @include(if: $aboveWanted)"`
 		Beside      *page[neighbourNode] `graphql:"beside: pullRequests(states: [OPEN], headRefName: $branch, first: 100, after: $beside) @include(if: $besideWanted)"`
+		Ended       few[endedNode]       `graphql:"ended: pullRequests(states: [MERGED], headRefName: $base, last: 5)"`
 		PullRequest struct {
 			Number     int
 			StackEntry struct{ Position int }
@@ -61,7 +70,14 @@ func (c *Client) Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbo
 	isFork := func(n neighbourNode) bool { return n.IsCrossRepository }
 	ref := q.Repository.Ref
 	protected := p.Branch == p.Repository.DefaultBranch || ref.RefUpdateRule != nil || slices.Contains(ref.Rules.Nodes, ruleTypeNode{"DELETION"})
+	ended := 0
+	for _, n := range q.Repository.Ended.Nodes {
+		if !n.IsCrossRepository && n.HeadRefOid == p.BaseTip && p.Base != p.Repository.DefaultBranch {
+			ended = n.Number
+		}
+	}
 	return &pr.Neighbours{
+		Ended:           ended,
 		Below:           numbersBut(p.Number, slices.DeleteFunc(below.nodes, isFork)),
 		Above:           numbersBut(p.Number, append(above.nodes, slices.DeleteFunc(beside.nodes, isFork)...)),
 		StackPosition:   q.Repository.PullRequest.StackEntry.Position,

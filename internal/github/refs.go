@@ -90,6 +90,12 @@ func (c *Client) MoveBranch(ctx context.Context, p *pr.PullRequest, from, to pr.
 	return c.swapRef(ctx, c.actor, p, refSwap{name: heads + p.Branch, from: from, to: to})
 }
 
+// TryPush asks, in a way that changes no ref, whether the actor may add to the repository. Its error has GitHub's reason.
+func (c *Client) TryPush(ctx context.Context) error {
+	var blob struct{ SHA string }
+	return c.request(ctx, c.actor.writes(writeContents), http.MethodPost, "git/blobs", map[string]string{"content": "reviewloop\n"}, &blob)
+}
+
 // DeleteRef removes a ref by its full name, as the actor. One that is gone already is no failure, and one that moved is Stale.
 func (c *Client) DeleteRef(ctx context.Context, p *pr.PullRequest, ref string, at pr.SHA) error {
 	if p.Fork && ref == heads+p.Branch {

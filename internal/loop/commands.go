@@ -48,9 +48,33 @@ func (d *decider) obeyCommands() {
 			d.state.Owed = newest(append(d.state.Owed, owed), keptIntents)
 		}
 	}
+	d.dropWithdrawn(orders)
 	// A key stays even if its comment is hidden for a while, as when its author's access lapses.
 	d.state.Obeyed = newest(distinct(append(d.state.Obeyed, obeyed...)), max(keptKeys, len(obeyed)))
 }
+
+// dropWithdrawn forgets a command that eases the approval once it is no longer to be read: stored state never approves.
+func (d *decider) dropWithdrawn(orders []order) {
+	h := d.head
+	gone := func(by, verb string, about func(string) bool) bool {
+		return !slices.ContainsFunc(orders, func(o order) bool {
+			return o.verb == verb && o.Author.String() == by && !o.WrittenAt().Before(h.Floor) && (about == nil || (len(o.args) > 0 && about(o.args[0])))
+		})
+	}
+	if h.Forced != nil && gone(h.Forced.Name, "merge", d.meansHead) {
+		h.Forced = nil
+	}
+	if h.Accepted != "" && gone(h.Accepted, "accept-concerns", nil) {
+		h.Accepted = ""
+	}
+	for _, r := range d.policy.Reviewers {
+		if by := h.Waived[r.Name]; by != "" && gone(by, "waive", r.answersTo) {
+			delete(h.Waived, r.Name)
+		}
+	}
+}
+
+func (d *decider) meansHead(word string) bool { return d.pull.Head.NamedBy(strings.Trim(word, "`.")) }
 
 func (d *decider) orders() []order {
 	var orders []order
@@ -192,12 +216,13 @@ func (d *decider) dismiss(o order) string {
 	d.state.Dismissals = newest(append(d.state.Dismissals, Dismissal{f.ID, f.fingerprint()}), keptPrints)
 	d.record(Entry{"dismissed", f.link(), o.Author.String(), clip(strings.Join(o.args[1:], " "), 160)})
 	entry(&d.state.Tallies, f.Reviewer).Dismissed++
+	d.passBack(f.Reviewer, review.Handled{Ref: f.Ref, Action: review.Disputed, Reply: "A maintainer dismissed it: " + strings.Join(o.args[1:], " ")})
 	return ""
 }
 
 func (d *decider) force(o order) string {
 	switch {
-	case len(o.args) == 0 || !d.pull.Head.NamedBy(strings.Trim(o.args[0], "`.")):
+	case len(o.args) == 0 || !d.meansHead(o.args[0]):
 		return fmt.Sprintf("The form is `/reviewloop merge <sha>`, with at least seven digits of the head, which is now %s.", d.short())
 	case o.WrittenAt().Before(d.head.Floor):
 		return "The head or the base has changed since that was said, so it has lapsed; say it again if it still holds."

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (d *decider) conclude(v *verdict) Decision {
 	if d.live && !d.facts.Newer {
 		decision.Evidence = d.evidence()
 		d.log(v.outcome)
-		d.prune()
+		d.tendCache()
 		// Saving a fresh state over one that could not be read would hide the damage.
 		if !v.unsaved && (d.stored != nil || d.readable || d.facts.Damage == nil) {
 			decision.State = d.state
@@ -131,7 +132,12 @@ func (d *decider) log(outcome Outcome) {
 // keptWriters bounds the cache of permissions. Those dropped are looked up again.
 const keptWriters = 300
 
-func (d *decider) prune() {
+func (d *decider) tendCache() {
+	if len(d.renewals) > 0 && (d.stored == nil || !bytes.Equal(d.state.Encode(), d.stored.Encode())) {
+		for _, renew := range d.renewals {
+			renew()
+		}
+	}
 	writers := d.state.Known.Writers
 	if len(writers) <= keptWriters {
 		return

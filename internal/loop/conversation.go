@@ -69,7 +69,10 @@ func (d *decider) conversation() *conversation {
 	for _, r := range d.pull.Reviews {
 		// A reply in a thread comes wrapped in an empty review.
 		wrapper := r.State == pr.Commented && r.Body == "" && len(t.openers[r.ID]) == 0
-		if !wrapper && r.State != pr.Dismissed {
+		command := r.State == pr.Commented && opensWith(r.Body, commandWord) && len(t.openers[r.ID]) == 0
+		if command {
+			d.note("A `/reviewloop` command in a review does nothing: write it as a comment.")
+		} else if !wrapper && r.State != pr.Dismissed {
 			t.responses = append(t.responses, &response{Post: r.Post, surface: review.OnReview, formal: r.State, commit: r.Commit})
 		}
 	}

@@ -71,8 +71,10 @@ type decider struct {
 	// needs are the facts that were missed; whatever was concluded without them is thrown away.
 	// recalled are the facts that were taken from the cache.
 	needs, recalled []Need
-	steps           []Step
-	notes           []string
+	// renewals bring expired entries of the cache up to date.
+	renewals []func()
+	steps    []Step
+	notes    []string
 
 	talk     *conversation
 	gate     *CI

@@ -161,6 +161,11 @@ func TestWhatTakesAnApprovalBack(t *testing.T) {
 		{"not an outdated thread", steps(reviews(maya, pr.Commented, blocker), func(f *fixture) { f.pull.Threads[0].Outdated = true }), loop.Approved, 0},
 		{"not a thread that its author has since approved", steps(reviews(maya, pr.Commented, blocker), reviews(maya, pr.Approved)), loop.Approved, 0},
 		{"not a passer-by", reviews(stranger, pr.ChangesRequested, blocker), loop.Approved, 0},
+		{"a thread whose reply another edited into ours", steps(reviews(maya, pr.Commented, blocker), func(f *fixture) {
+			reply := f.post(robin, "<!-- reviewloop:fixed k -->")
+			reply.EditedAt, reply.Editor = reply.At, dev
+			f.pull.Threads[0].Comments = append(f.pull.Threads[0].Comments, pr.Inline{Post: reply})
+		}), loop.WaitingFix, 0},
 		{"a pause", says(maya, "/reviewloop pause"), loop.Paused, 0},
 		{"not a quoted pause", says(maya, "> /reviewloop pause"), loop.Approved, 0},
 	})
@@ -182,6 +187,19 @@ func TestAPresetsVerdict(t *testing.T) {
 		{"out of quota", steps(tick, quota), loop.ReviewerUnavailable, 0},
 		{"an hour after the quota", steps(tick, quota, tick, wait(time.Hour)), loop.WaitingReview, 1},
 		{"another pull request met the quota", func(f *fixture) { f.shared.Holds = map[string]loop.Hold{"codex": {Until: start.Add(time.Hour)}} }, loop.ReviewerUnavailable, 0},
+		{"a summary edited after a finding", steps(tick, now, reviews(codex, pr.Commented, blocker), func(f *fixture) {
+			f.advance(time.Second)
+			c := &f.pull.Comments[1]
+			c.EditedAt, c.Editor = f.pull.Now, codex
+		}), loop.WaitingFix, 0},
+		{"a later verdict", steps(tick, reviews(codex, pr.Commented, blocker), now), loop.Approved, 0},
+		{"a verdict on the next head", steps(tick, reviews(codex, pr.Commented, blocker), push, tick, now), loop.Approved, 0},
+		{"a verdict on what is new only", steps(tick, reviews(codex, pr.Commented, blocker), push, tick, now, func(f *fixture) {
+			f.pull.Comments[len(f.pull.Comments)-1].Body += "\n\nNo new issues."
+		}), loop.WaitingFix, 0},
+		{"a merge command that was deleted", steps(tick, says(maya, "/reviewloop merge "+string(sha(1))), add(pr.Check{ID: 2, Name: "e2e", State: pr.Running}), tick, func(f *fixture) {
+			f.pull.Comments, f.pull.Checks = f.pull.Comments[:1], f.pull.Checks[:2]
+		}), loop.WaitingReview, 0},
 		{"a late verdict on older code retires no finding", steps(tick, push, tick, reviews(codex, pr.Commented, blocker), first, push, tick,
 			func(f *fixture) { f.comment(maya, "/reviewloop merge "+string(f.pull.Head)) }), loop.WaitingReview, 0},
 	})
@@ -215,6 +233,30 @@ func TestWhatHoldsAMerge(t *testing.T) {
 				t.Errorf("ordered %v: %s", merges, d.Next)
 			}
 		})
+	}
+}
+
+func TestAnExpiredCacheIsNoReasonToSave(t *testing.T) {
+	f := newFixture()
+	steps(tick, reviews(rita, pr.Approved), tick)(f)
+	before := string(f.state.Encode())
+	if steps(wait(30*24*time.Hour), tick)(f); string(f.state.Encode()) != before {
+		t.Errorf("%s became\n%s", before, f.state.Encode())
+	}
+}
+
+func TestAnyReplyButAWithdrawalHoldsToADisputedFinding(t *testing.T) {
+	for reply, want := range map[string]loop.Outcome{"I disagree.": loop.WaitingFix, "LGTM": loop.WaitingReview} {
+		f := newFixture()
+		steps(tick, reviews(rita, pr.Commented, blocker))(f)
+		answer := func(by pr.Account, body string) {
+			f.pull.Threads[0].Comments = append(f.pull.Threads[0].Comments, pr.Inline{Post: f.post(by, body)})
+		}
+		answer(pr.Actions, "<!-- reviewloop:disputed k -->")
+		f.tick()
+		if answer(rita, reply); f.tick().Outcome != want {
+			t.Errorf("%q: %s", reply, f.tick().Next)
+		}
 	}
 }
 

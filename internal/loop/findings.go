@@ -156,7 +156,9 @@ func (d *decider) gatherThread(thread *pr.Thread) {
 	said := d.conversation().byThread[thread]
 	for _, c := range thread.Comments {
 		if m, ours := d.ours(c.Post); ours && f != nil {
-			f.Action, _ = m.action()
+			if f.Action, _ = m.action(); c.Tampered() {
+				f.Action = ""
+			}
 			f.handledAt = c.At
 			f.History = append(f.History, Remark{"reviewloop", strings.Replace(c.Body, m.String(), "", 1)})
 			continue
@@ -221,8 +223,9 @@ func (d *decider) discuss(f *Finding, r *response) {
 		f.takeSuggestion(r)
 	case answers && label == review.Approval && !r.Tampered() && (f.contested() || f.vague):
 		f.Action = review.Fixed
-	case answers && f.Action == review.Unclear:
-		f.Action, f.at = "", r.At
+	case answers && (f.Action == review.Unclear || f.contested()):
+		// Whatever is no withdrawal holds to it.
+		f.Action, f.at, f.onHead = "", r.At, f.onHead || d.raisedOnHead(r)
 	}
 }
 
@@ -304,9 +307,27 @@ func (d *decider) dropRetired() {
 			// Only a preset's verdict moves with an edit: a typo mended in an old "LGTM" retires nothing.
 			after := r.At.After(f.at) || (d.read(r).Verdict && r.when().After(f.at))
 			after = after || (r.At.Equal(f.at) && f.thread == nil && r.surface == review.OnComment && r.ID > f.post)
-			return after && (r.ID != f.post || f.thread != nil) && !d.predates(r, f)
+			return after && (r.ID != f.post || f.thread != nil) && !d.predates(r, f) && d.covers(r, f)
 		})
 	})
+}
+
+// covers reports whether an approval speaks of a finding. A bot's verdict may be on what is new
+// only; or it may be one more trace of the very review that raised the finding, such as an edited summary.
+func (d *decider) covers(approval *response, f *Finding) bool {
+	reviewer := d.reviewerOf(f.By)
+	switch {
+	case approval.formal == pr.Approved || reviewer == nil || reviewer.Preset == nil:
+		return true
+	case review.OnlyNew(approval.Body):
+		return f.contested()
+	case f.thread != nil && ((approval.ID > 0 && approval.At.After(f.at)) || (!f.onHead && !f.thread.Commit.NamedBy(d.read(approval).Commit))):
+		return true
+	}
+	between := func(at time.Time) bool { return !at.Before(f.at) && !at.After(approval.when()) }
+	return (f.thread == nil && !f.onHead) ||
+		slices.ContainsFunc(d.conversation().triggers, func(p pr.Post) bool { return between(p.At) && d.trusts(p) }) ||
+		slices.ContainsFunc(d.pull.Events, func(e pr.Event) bool { return e.Kind == pr.ReviewRequested && between(e.At) })
 }
 
 // predates reports whether an approval, although it came after a finding, is of code from before it.

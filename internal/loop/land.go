@@ -81,6 +81,8 @@ func (d *decider) merge() *verdict {
 		return d.need(Need{Topic: NeedNeighbours})
 	case len(around.Below) > 0:
 		return hold("waits for #%d, on whose branch it is based", around.Below[0])
+	case around.Ended != 0 && d.head.Forced == nil:
+		return hold("waits for a new base, since #%d has merged %s already; or comment `/reviewloop merge %s` to merge into it all the same", around.Ended, code(p.Base), p.Head.Short())
 	case around.StackPosition > 1:
 		return hold("waits for the pull requests below it in its stack")
 	case p.MergeState == pr.Behind && !p.QueueInUse:

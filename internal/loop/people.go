@@ -9,17 +9,26 @@ import (
 )
 
 // cacheLife is how long a cached fact serves a tick that has nothing to do.
-const cacheLife = 24 * time.Hour
+const cacheLife = 7 * day
 
 func (d *decider) current(at time.Time) bool { return !at.IsZero() && d.now.Sub(at) < cacheLife }
+
+// cache stores a fact that is news. One that has only expired waits for a save that is made anyway.
+func (d *decider) cache(news bool, cached time.Time, store func()) {
+	if news {
+		store()
+	} else if !d.current(cached) {
+		d.renewals = append(d.renewals, store)
+	}
+}
 
 // actor is the owner of actor-token.
 func (d *decider) actor() pr.Account {
 	known := &d.state.Known.Actor
 	switch fresh := d.facts.Actor; {
 	case fresh != nil:
-		if !fresh.Is(d.pull.Viewer) && (!fresh.Is(known.Value) || !d.current(known.At)) {
-			*known = Cached[pr.Account]{*fresh, d.now}
+		if !fresh.Is(d.pull.Viewer) {
+			d.cache(!fresh.Is(known.Value), known.At, func() { *known = Cached[pr.Account]{*fresh, d.now} })
 		}
 		return *fresh
 	case d.current(known.At):
@@ -45,9 +54,9 @@ func (d *decider) canWrite(who pr.Account, since time.Time) bool {
 	usable := d.current(known.At) && !known.At.Before(since)
 	need := Need{Topic: NeedWriter, Account: who}
 	if fresh, ok := d.facts.Writers[who]; ok {
-		if !usable || known.Value != fresh {
+		d.cache(known.At.Before(since) || known.Value != fresh, known.At, func() {
 			put(&d.state.Known.Writers, who.Login, Cached[bool]{fresh, later(d.now, since)})
-		}
+		})
 		return fresh
 	}
 	if !usable {
@@ -62,8 +71,10 @@ func (d *decider) team(name string) Team {
 	known := d.state.Known.Teams[name]
 	need := Need{Topic: NeedTeam, Name: name}
 	if fresh, ok := d.facts.Teams[name]; ok {
-		if fresh.Problem == "" && (!d.current(known.At) || !slices.Equal(known.Value, fresh.Members)) {
-			put(&d.state.Known.Teams, name, Cached[[]pr.Account]{fresh.Members, d.now})
+		if fresh.Problem == "" {
+			d.cache(known.At.IsZero() || !slices.Equal(known.Value, fresh.Members), known.At, func() {
+				put(&d.state.Known.Teams, name, Cached[[]pr.Account]{fresh.Members, d.now})
+			})
 		}
 		return fresh
 	}

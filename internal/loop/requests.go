@@ -51,7 +51,9 @@ func (d *decider) trackTriggers(s *seat) {
 func (d *decider) trackReviewRequests(s *seat) {
 	var last pr.Event
 	for _, e := range d.pull.Events {
-		if e.Kind == pr.ReviewRequested && sameReviewer(e.Reviewer, s.Target) {
+		// A token that cannot see a team is shown a request for nobody.
+		hidden := s.Target.Team != "" && e.Reviewer == pr.Reviewer{} && s.record.Asking != nil && e.By.Is(d.actor())
+		if e.Kind == pr.ReviewRequested && (hidden || sameReviewer(e.Reviewer, s.Target)) {
 			last = e
 		}
 	}

@@ -184,13 +184,19 @@ func (d *decider) closeRound(t *Task) {
 	}
 }
 
+// passBack keeps what became of a finding for the next request to a reviewer outside GitHub.
+func (d *decider) passBack(reviewer string, handled review.Handled) {
+	if seat := d.state.Seats[reviewer]; seat != nil && handled.Ref != "" {
+		handled.Reply = clip(handled.Reply, 300)
+		seat.Handled = newest(append(seat.Handled, handled), MaxTaskFindings)
+	}
+}
+
 func (d *decider) book(t *Task, item Item) {
 	if item.Thread == 0 && t.Head == d.pull.Head {
 		put(&d.head.Answered, item.ID, Handling{item.Action, d.now, clip(item.Reply, 400)})
 	}
-	if seat := d.state.Seats[item.Reviewer]; seat != nil && item.Ref != "" {
-		seat.Handled = newest(append(seat.Handled, review.Handled{Ref: item.Ref, Action: item.Action, Reply: clip(item.Reply, 300)}), MaxTaskFindings)
-	}
+	d.passBack(item.Reviewer, review.Handled{Ref: item.Ref, Action: item.Action, Reply: item.Reply})
 	f := Finding{ID: item.ID, Title: item.Title, URL: item.URL, Private: item.Private}
 	if thread := d.threadOf(item); thread != nil {
 		f.URL = thread.Comments[0].URL

@@ -87,8 +87,8 @@ func (d *decider) checkTriggers() {
 		if turn.Request == nil || turn.Request.Comment == 0 || d.state.Broken != nil {
 			continue
 		}
-		if d.comment(turn.Request.Comment) == nil {
-			d.state.Broken = &Damage{Reason: "the comment that asked for the review was deleted", At: turn.Request.At}
+		if c := d.comment(turn.Request.Comment); c == nil || (!c.EditedAt.IsZero() && !d.isTrigger(c.Body)) {
+			d.state.Broken = &Damage{Reason: "the comment that asked for the review was deleted or rewritten", At: turn.Request.At}
 		}
 	}
 }

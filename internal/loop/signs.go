@@ -93,7 +93,7 @@ func (d *decider) strangers() string {
 			people = append(people, code(who.String()))
 		}
 	}
-	all := append(apps, people...)
+	all := slices.Concat(apps, people)
 	if len(all) == 0 {
 		return "nobody else did"
 	}

@@ -146,7 +146,7 @@ func (d *decider) stoppedWork(s *seat) bool {
 
 func (d *decider) stanceOf(r *response) Stance {
 	switch label := d.read(r).Label; {
-	case r.formal == pr.ChangesRequested || label == review.Feedback:
+	case r.formal == pr.ChangesRequested || label == review.Feedback || r.reply:
 		return HasFindings
 	case label == review.Unavailable:
 		return Down
@@ -174,7 +174,9 @@ func (d *decider) hear(s *seat) heard {
 			}
 			continue
 		case d.approves(r) || d.onlyNits(s, r):
-			if !d.mayApprove(r.Author) || !d.inTime(s, r) {
+			// A reaction has no words with which to take findings back.
+			outweighed := r.ID == 0 && r.commit == "" && h.last != nil && d.stanceOf(h.last) == HasFindings
+			if !d.mayApprove(r.Author) || !d.inTime(s, r) || outweighed {
 				continue
 			}
 			h.approvals = append(h.approvals, r)
@@ -198,7 +200,12 @@ func (d *decider) hear(s *seat) heard {
 func (h *heard) hearOut(d *decider, r *response) {
 	stance := d.stanceOf(r)
 	doubts := stance == Vague && r.surface != review.OnInline && d.read(r).Label != review.Nit
+	// A bot's summary that only says "there are findings" adds nothing to its review with nits.
+	echoes := r.surface == review.OnComment && d.read(r).Verdict && len(d.read(r).Findings) == 0
 	h.approvals = slices.DeleteFunc(h.approvals, func(a *response) bool {
+		if echoes && a.surface == review.OnReview && len(d.conversation().openers[a.ID]) > 0 && !d.approves(a) {
+			return false
+		}
 		return a.Author == r.Author && (stance == HasFindings || (doubts && a.formal != pr.Approved))
 	})
 	// Small talk after findings does not turn them into a vague answer.
@@ -214,7 +221,9 @@ func (d *decider) answers(r *response) bool {
 		return true
 	case r.reply:
 		// Only a reply that keeps a finding alive: the rest is talk among those in the thread.
-		return label == review.Feedback && len(d.found(func(f *Finding) bool { return f.thread == r.thread && f.Open() })) > 0
+		return len(d.found(func(f *Finding) bool {
+			return f.thread == r.thread && f.Open() && (label == review.Feedback || (f.at.Equal(r.At) && f.By.Is(r.Author)))
+		})) > 0
 	default:
 		return label != review.Boilerplate && label != review.Approval && !d.read(r).Cursory
 	}

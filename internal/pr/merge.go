@@ -59,6 +59,8 @@ type Merge struct {
 type Neighbours struct {
 	Below []int // Open pull requests of this repository whose branch is our base. None when the base is the default branch.
 	Above []int // Other open pull requests that are based on our branch, or that have it as their own.
+	// Ended is the merged pull request whose branch is our base, if nothing was added to that since.
+	Ended int
 	// StackPosition is the place in a native stack, from 1 at the bottom. Zero outside a stack.
 	StackPosition   int
 	BranchProtected bool

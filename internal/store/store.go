@@ -6,9 +6,9 @@ package store
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +19,7 @@ import (
 
 const (
 	stateKind = "state"
-	// pointer opens the payload of a marker whose state is in an artifact. The sequence number follows.
+	// pointer opens the payload of a marker whose state is in an artifact. Its sequence number and checksum follow.
 	pointer = "artifact "
 )
 
@@ -32,6 +32,7 @@ type Comments interface {
 // Archive holds numbered copies of each pull request's state.
 type Archive interface {
 	Newest(ctx context.Context, p *pr.PullRequest) (artifact.Stored, error)
+	Copy(ctx context.Context, number, sequence int) (artifact.Stored, error)
 	Upload(ctx context.Context, number, sequence int, data []byte) error
 }
 
@@ -64,6 +65,7 @@ type Slot struct {
 	comment  int64
 	text     string
 	archived bool
+	checksum string // Of the artifact that the marker names.
 	// misplaced is set when the state is in the store that is not configured.
 	misplaced bool
 	// sequence is the highest that any copy has, usable or not.
@@ -111,11 +113,9 @@ func (s *Store) Load(ctx context.Context, p *pr.PullRequest) (*Slot, error) {
 	if slot.Newer || (!slot.archived && !s.InArchive) {
 		return slot, nil
 	}
-	stored, err := s.Archive.Newest(ctx, p)
-	if err != nil {
+	if err := s.fetch(ctx, slot, p); err != nil {
 		return nil, fmt.Errorf("read the state's artifact: %w", err)
 	}
-	slot.take(stored, p)
 	slot.misplaced = slot.archived != s.InArchive
 	return slot, nil
 }
@@ -123,9 +123,9 @@ func (s *Store) Load(ctx context.Context, p *pr.PullRequest) (*Slot, error) {
 func read(c pr.Comment, number int) *Slot {
 	slot := &Slot{comment: c.ID, URL: c.URL}
 	payload, text, err := unwrap(stateKind, c.Body)
-	if sequence, archived := strings.CutPrefix(payload, pointer); archived {
+	if target, archived := strings.CutPrefix(payload, pointer); archived {
 		slot.archived = true
-		if slot.sequence, err = strconv.Atoi(sequence); err != nil {
+		if _, err = fmt.Sscanf(target, "%d %s", &slot.sequence, &slot.checksum); err != nil {
 			err = errDamaged
 		}
 	} else if err == nil {
@@ -163,35 +163,49 @@ func prevail(a, b *Slot) *Slot {
 	return winner
 }
 
-// take applies the newest artifact. One older than the marker says is as good as missing.
-func (s *Slot) take(stored artifact.Stored, p *pr.PullRequest) {
-	promised := s.sequence
-	s.sequence = max(s.sequence, stored.Sequence)
-	// Nothing tells when an artifact went bad, so only a retry from after our last word clears it.
-	var at time.Time
+// fetch reads the state from the archive: the copy that the marker names or, if the comment is gone, the newest.
+// A later copy than the marker's is from a tick that died before it acted, or from another job of the workflow.
+func (s *Store) fetch(ctx context.Context, slot *Slot, p *pr.PullRequest) error {
+	named := slot.sequence
+	stored, err := s.Archive.Newest(ctx, p)
+	if slot.sequence = max(named, stored.Sequence); err == nil && slot.archived && stored.Sequence != named {
+		stored, err = s.Archive.Copy(ctx, p.Number, named)
+	}
+	if err != nil || slot.Damage != nil || (!slot.archived && (slot.comment != 0 || !stored.Found)) {
+		return err
+	}
+	switch slot.archived = true; {
+	case !stored.Found:
+		err = errors.New("its artifact is missing or has expired")
+	case stored.Damaged != "":
+		err = fmt.Errorf("its artifact cannot be read (%s)", stored.Damaged)
+	case slot.comment != 0 && checksum(stored.Data) != slot.checksum:
+		err = errors.New("its artifact is not the one that we uploaded")
+	default:
+		slot.State, err = loop.DecodeState(stored.Data, p.Number)
+	}
+	if err != nil {
+		slot.fail(err, lastWord(p))
+	}
+	return nil
+}
+
+// lastWord is when we last wrote. Nothing tells when an artifact went bad, so any later retry clears it.
+func lastWord(p *pr.PullRequest) (at time.Time) {
 	for _, c := range p.Comments {
-		if c.Author.Is(p.Viewer) {
+		if c.Author.Is(p.Viewer) && c.WrittenAt().After(at) {
 			at = c.WrittenAt()
 		}
 	}
-	switch {
-	case s.Damage != nil, !s.archived && (!stored.Found || stored.Sequence <= promised):
-	case !stored.Found || stored.Sequence < promised:
-		s.fail(errors.New("its artifact is missing or has expired"), at)
-	case stored.Damaged != "":
-		s.fail(fmt.Errorf("its artifact cannot be read (%s)", stored.Damaged), at)
-	default:
-		state, err := loop.DecodeState(stored.Data, p.Number)
-		if s.State, s.archived = state, true; err != nil {
-			s.fail(err, at)
-		}
-	}
+	return at
 }
+
+func checksum(data []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(data)) }
 
 // Save stores a state and shows a text. A state past the limit is a TooLarge failure.
 func (s *Store) Save(ctx context.Context, slot *Slot, state *loop.State, text string) error {
 	next := *state
-	fresh := !slot.Holds(state)
+	fresh := !slot.Holds(state) || slot.comment == 0
 	if fresh {
 		next.Sequence, next.Inputs = slot.sequence+1, s.Inputs
 	}
@@ -201,13 +215,13 @@ func (s *Store) Save(ctx context.Context, slot *Slot, state *loop.State, text st
 		return &pr.Failure{Kind: pr.TooLarge, Reason: fmt.Sprintf("its state takes more than %d bytes", MaxPacked)}
 	}
 	if s.InArchive {
-		payload = pointer + strconv.Itoa(next.Sequence)
+		payload = fmt.Sprintf("%s%d %s", pointer, next.Sequence, checksum(data))
 		if fresh {
 			if err := s.Archive.Upload(ctx, state.Number, next.Sequence, data); err != nil {
 				return fmt.Errorf("upload the state: %w", err)
 			}
-			// The artifact counts from now on, whatever becomes of the comment.
-			slot.State, slot.sequence, slot.misplaced = &next, next.Sequence, false
+			// Its number is used, whatever becomes of the comment.
+			slot.sequence = next.Sequence
 		}
 	}
 	if err := s.write(ctx, slot, state.Number, wrap(stateKind, payload, text)); err != nil {

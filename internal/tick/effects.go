@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
@@ -26,6 +28,7 @@ type speaker interface {
 type mover interface {
 	RerunFailed(ctx context.Context, run int64) error
 	MoveBranch(ctx context.Context, p *pr.PullRequest, from, to pr.SHA) error
+	TryPush(ctx context.Context) error
 	DeleteRef(ctx context.Context, p *pr.PullRequest, ref string, at pr.SHA) error
 	UpdateBranch(ctx context.Context, p *pr.PullRequest) error
 	Merge(ctx context.Context, order pr.MergeOrder) (pr.MergeProgress, error)
@@ -150,16 +153,32 @@ func (t *tick) attempt(ctx context.Context, e loop.Attempt) (result loop.Result,
 			return result, err
 		}
 	}
-	err = t.lease.during(ctx, func(ctx context.Context) (err error) {
+	var limit time.Duration
+	if e.Brief.Task.Method == loop.Run {
+		limit = t.Policy.FixTimeout
+	}
+	err = t.lease.during(ctx, limit, func(ctx context.Context) (err error) {
 		result.Work, err = t.Workshop.Attempt(ctx, t.facts.Pull, *t.facts.Actor, e.Brief)
 		return err
 	})
-	t.unsaved = err == nil
+	if t.unsaved = err == nil; pr.KindOf(err) == pr.Refused {
+		err = t.explainRefusal(ctx, err)
+	}
 	return knownFailure(result, err)
 }
 
+// explainRefusal gets GitHub's reason for refusing a push, which git does not always pass on, from the API.
+func (t *tick) explainRefusal(ctx context.Context, refusal error) error {
+	err := t.GitHub.TryPush(ctx)
+	if kind := pr.KindOf(err); (kind == pr.Refused || kind == pr.Forbidden) && !strings.Contains(refusal.Error(), err.Error()) {
+		return &pr.Failure{Kind: pr.Refused, Reason: err.Error() + "; " + refusal.Error()}
+	}
+	return refusal
+}
+
 func (t *tick) send(ctx context.Context, e loop.SendRequest) (result loop.Result, err error) {
-	err = t.lease.during(ctx, func(ctx context.Context) (err error) {
+	i := slices.IndexFunc(t.Policy.Reviewers, func(r loop.Reviewer) bool { return r.Name == e.Reviewer })
+	err = t.lease.during(ctx, agentTime(t.Policy.Reviewers[i]), func(ctx context.Context) (err error) {
 		result.Receipt, err = t.Channels[e.Reviewer].Send(ctx, e.Request)
 		return err
 	})

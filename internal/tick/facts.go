@@ -140,7 +140,7 @@ func (t *tick) siblings(ctx context.Context) (worst pr.StatusState, err error) {
 		return "", err
 	}
 	for _, p := range pulls {
-		if p.Number == t.number {
+		if p.Number == t.number || p.State != pr.Open {
 			continue
 		}
 		other := t.begin(p.Number)

@@ -16,8 +16,6 @@ const (
 	leaseLife = 5 * time.Minute
 	// renewWithin is how much of a lease must be left for a write to start. It exceeds the time that a write may take.
 	renewWithin = 2 * time.Minute
-	// longestLease is the most that a lease is believed, whoever wrote it.
-	longestLease = time.Hour
 	// releaseLimit bounds the release, which is made even when the run is being cancelled.
 	releaseLimit = 8 * time.Second
 )
@@ -45,11 +43,30 @@ type lease struct {
 	lacking *pr.Failure
 
 	version pr.SHA
-	expires time.Time // By GitHub's clock.
-	taken   time.Time // By ours, which goes on while no request is made.
+	// expires is by GitHub's clock, and no renewal sets it earlier than floor.
+	expires, floor time.Time
+	// The last renewal was at stamp by GitHub's clock and at taken by ours, which goes on while no request is made.
+	stamp, taken time.Time
 }
 
 func leaseOf(number int) string { return "locks/" + strconv.Itoa(number) }
+
+// longestLease is the most that a lease is believed, whoever wrote it.
+func (r *Runner) longestLease() time.Duration {
+	longest := r.Policy.FixTimeout
+	for _, reviewer := range r.Policy.Reviewers {
+		longest = max(longest, agentTime(reviewer))
+	}
+	return longest + 2*leaseLife
+}
+
+// agentTime is how long asking a reviewer can take.
+func agentTime(reviewer loop.Reviewer) time.Duration {
+	if reviewer.Channel.RunsCode {
+		return reviewer.Timeout
+	}
+	return 0
+}
 
 func (r *Runner) acquire(ctx context.Context, p *pr.PullRequest, name string) (*lease, error) {
 	l := &lease{Runner: r, pull: p, name: name}
@@ -58,7 +75,7 @@ func (r *Runner) acquire(ctx context.Context, p *pr.PullRequest, name string) (*
 		var other claim
 		// A claim that cannot be read has no time left.
 		_ = json.Unmarshal([]byte(record.Text), &other)
-		if left := other.Expires.Sub(r.GitHub.Usage().Now); left > 0 && left <= longestLease {
+		if left := other.Expires.Sub(r.GitHub.Usage().Now); left > 0 && left <= r.longestLease() {
 			return nil, errBusy
 		}
 		l.version = record.Version
@@ -72,12 +89,13 @@ func (r *Runner) acquire(ctx context.Context, p *pr.PullRequest, name string) (*
 
 func (l *lease) renew(ctx context.Context) error {
 	now := l.GitHub.Usage().Now
-	if !l.taken.IsZero() {
-		if ours := l.expires.Add(time.Since(l.taken) - leaseLife); ours.After(now) {
-			now = ours.Truncate(time.Second)
-		}
+	if ours := l.stamp.Add(time.Since(l.taken)); !l.taken.IsZero() && ours.After(now) {
+		now = ours.Truncate(time.Second)
 	}
 	next := claim{loop.Version, l.Holder, rand.Text(), now.Add(leaseLife)}
+	if l.floor.After(next.Expires) {
+		next.Expires = l.floor
+	}
 	text, err := json.Marshal(next)
 	if err != nil {
 		return err
@@ -91,7 +109,7 @@ func (l *lease) renew(ctx context.Context) error {
 	case err != nil:
 		return err
 	}
-	l.version, l.expires, l.taken = record.Version, next.Expires, started
+	l.version, l.expires, l.stamp, l.taken = record.Version, next.Expires, now, started
 	return nil
 }
 
@@ -106,13 +124,25 @@ func (l *lease) hold(ctx context.Context) error {
 	return l.renew(ctx)
 }
 
-// during keeps the lease while long work runs, and ends the work if it cannot.
-func (l *lease) during(ctx context.Context, work func(context.Context) error) error {
+// during keeps the lease while long work runs, and ends the work if it cannot. For an agent,
+// whose run cannot be made again, the lease lasts as long as that may take, and does not hang on a renewal.
+func (l *lease) during(ctx context.Context, agentTime time.Duration, work func(context.Context) error) error {
+	if l.lacking != nil {
+		return work(ctx)
+	}
+	if agentTime > 0 {
+		l.floor = l.GitHub.Usage().Now.Add(agentTime + leaseLife)
+		// The next write shortens it again.
+		defer func() { l.floor, l.expires = time.Time{}, time.Time{} }()
+		if err := l.renew(ctx); err != nil {
+			return &pr.Failure{Kind: pr.Unavailable, Reason: "the lease could not be extended: " + err.Error()}
+		}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- work(ctx) }()
-	ticker := time.NewTicker(renewWithin / 4)
+	ticker := time.NewTicker(renewWithin)
 	defer ticker.Stop()
 	for {
 		select {
@@ -120,7 +150,8 @@ func (l *lease) during(ctx context.Context, work func(context.Context) error) er
 			return err
 		case <-ticker.C:
 		}
-		if err := l.hold(ctx); err != nil {
+		// An outage is no loss of the lease while it has time left.
+		if err := l.renew(ctx); err != nil && (errors.Is(err, errBusy) || agentTime == 0) {
 			cancel()
 			<-done
 			// It is no failure of the work's, whose fate is now unknown.

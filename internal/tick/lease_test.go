@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	sim "reviewloop/internal/githubsim"
 )
@@ -90,6 +91,33 @@ func TestASlowTickRenewsItsLease(t *testing.T) {
 	s.expect(p, "WAITING_REVIEW")
 	s.equal("status", s.status(p), "pending")
 	s.equal("the lease", s.SHA("refs/reviewloop/locks/1"), "")
+}
+
+func TestTheLeaseOutlastsARunningAgent(t *testing.T) {
+	s := newStage(t, inputs{"fixer": "command", "fix-command": "true"})
+	p := s.requested(list)
+	p.Review("rita", "changes-requested", "Close the file in `load()`.")
+	s.during(func(r sim.Request) bool { return r.Git }, func() {
+		s.Advance(30 * time.Minute)
+		s.expect(p, "BUSY")
+	})
+	s.expect(p, "CHANGES_REQUESTED_UNRESOLVED")
+	s.equal("the lease", s.SHA("refs/reviewloop/locks/1"), "")
+}
+
+func TestAPushRefusedInAnyWayStopsWithGitHubsReason(t *testing.T) {
+	for _, status := range []int{403, 422} {
+		s := newStage(t, nil)
+		p := s.requested(list)
+		p.Review("rita", "changes-requested", "", suggest(2, "TWO"))
+		s.Intercept(func(r sim.Request, proceed func() sim.Reply) sim.Reply {
+			if r.Write && r.User == actor {
+				return sim.Failure(status, "Pushes are frozen")
+			}
+			return proceed()
+		})
+		s.equal("has the reason", strings.Contains(s.expect(p, "PUSH_FAILED").Outputs["next-action"], "Pushes are frozen"), true)
+	}
 }
 
 func TestABlockerJustBeforeTheMergeStopsIt(t *testing.T) {

@@ -90,7 +90,7 @@ func (r *Runner) Pulls(ctx context.Context, numbers []int) (report.Run, error) {
 	return r.swept(ticks), nil
 }
 
-// Head ticks the open pull requests that have this head.
+// Head ticks the open pull requests that have this head, or else the merged ones.
 func (r *Runner) Head(ctx context.Context, head pr.SHA) (report.Run, error) {
 	pulls, err := r.GitHub.WithHead(ctx, head)
 	if err != nil {

@@ -2,11 +2,14 @@ package tick_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
+	"reviewloop/internal/artifact"
 	sim "reviewloop/internal/githubsim"
+	"reviewloop/internal/pr"
 )
 
 func onBothStores(t *testing.T, name string, test func(t *testing.T, store string)) {
@@ -74,7 +77,7 @@ func TestEitherStore(t *testing.T) {
 				step.happen()
 				s.expect(p, step.outcome)
 				marker, _, _ := strings.Cut(ours(p.Comments(), stateMarker)[0].Body, "\n")
-				s.equal("the marker only points", len(marker) < 50, s.inputs["state"] == "artifact")
+				s.equal("the marker only points", len(marker) < 80, s.inputs["state"] == "artifact")
 			}
 			countPosts(1, 1)(s, p, run{})
 		},
@@ -92,6 +95,21 @@ func TestAnExpiredArtifactFailsClosed(t *testing.T) {
 	p := s.requested(nil)
 	s.ExpireArtifacts()
 	recovers(s, p)
+}
+
+func TestAnotherJobOfTheWorkflowCannotForgeState(t *testing.T) {
+	for sequence, outcome := range map[int]string{0: "REVIEW_TIMEOUT_STATE_ERROR", 1: "WAITING_REVIEW"} {
+		s := newStage(t, inputs{"state": "artifact"})
+		p := s.requested(nil)
+		env := s.StartRun("main", "reviewloop", "schedule")
+		archive := artifact.New(artifact.Config{Client: s.client(), Getenv: func(name string) string { return env[name] }, Transport: s.World})
+		newest, err := archive.Newest(t.Context(), &pr.PullRequest{Number: p.Number(), Repository: pr.Repository{DefaultBranch: "main"}})
+		forged := strings.Replace(string(newest.Data), "{", `{"paused_by":"nobody",`, 1)
+		if err = errors.Join(err, archive.Upload(t.Context(), p.Number(), newest.Sequence+sequence, []byte(forged))); err != nil {
+			t.Fatal(err)
+		}
+		s.expect(p, outcome)
+	}
 }
 
 func TestARunOfThePullRequestsOwnWorkflowKeepsNoArtifact(t *testing.T) {

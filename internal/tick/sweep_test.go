@@ -3,6 +3,7 @@ package tick_test
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -56,6 +57,17 @@ func TestASweepWritesTheReceiptOfAMergeThatWokeNobody(t *testing.T) {
 	s.equal("outcome", outcomes[p.Number()], "MERGED")
 	outcomes, _ = s.covered(s.expect(nil, "SWEPT"))
 	s.equal("pull requests in the next sweep", len(outcomes), 0)
+}
+
+func TestAnEventAboutAMergedHeadEndsItsLoop(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.requested(nil)
+	if err := p.Merge("maya", "merge"); err != nil {
+		t.Fatal(err)
+	}
+	s.env["GITHUB_EVENT_NAME"], s.env["GITHUB_EVENT_PATH"] = "status", filepath.Join(t.TempDir(), "event.json")
+	s.writeFile(s.env["GITHUB_EVENT_PATH"], string(s.Event("status", "", p.Number()).Payload()))
+	s.expect(nil, "MERGED")
 }
 
 // sweepShort sweeps live loops under a rate limit that cannot cover them, until each has been read.

@@ -228,6 +228,9 @@ func (t *tick) take(ctx context.Context, p *pr.PullRequest, failure error) error
 		return errNotPull
 	case kind == pr.TooLarge && p != nil:
 		tooLarge = failure.Error()
+		if err := t.readOwnStatus(ctx, p); err != nil {
+			return err
+		}
 	case failure != nil:
 		return failure
 	}
@@ -248,6 +251,16 @@ func (t *tick) take(ctx context.Context, p *pr.PullRequest, failure error) error
 	t.facts.Refresh(p)
 	t.facts.TooLarge, t.facts.Damage, t.facts.Newer = tooLarge, t.slot.Damage, t.slot.Newer
 	return nil
+}
+
+// readOwnStatus adds our commit status to a partial observation, which may have stopped short of it.
+func (t *tick) readOwnStatus(ctx context.Context, p *pr.PullRequest) error {
+	status, err := t.GitHub.Status(ctx, p.Head)
+	if status != "" {
+		state := map[pr.StatusState]pr.CheckState{pr.StatusSuccess: pr.Passed, pr.StatusPending: pr.Running, pr.StatusFailure: pr.Failed}[status]
+		p.Checks = slices.Insert(p.Checks, 0, pr.Check{Name: pr.StatusContext, IsStatus: true, State: state})
+	}
+	return err
 }
 
 func (t *tick) decide(ctx context.Context) error {
