@@ -66,7 +66,9 @@ var thanking = grammar(`
 `)
 
 // concession takes back what its author said before.
-const concession = `(never mind | nevermind | my (mistake | bad) | (i | we) (was | were) wrong | you (are | were) right)`
+const concession = `(never mind | nevermind | nvm | my (mistake | bad | error | fault | misreading) | (i | we) (was | were) (wrong | mistaken) | you (are | were) (absolutely | quite | totally | completely)? (right | correct) | i stand corrected
+	(i | i had)? (misread | misunderstood | missed | overlooked) (it | this | that | the _) | i (misread | misunderstood) | (i am)? (withdraw | withdrawing | retract | retracting) (my | the | this | that) (earlier | previous)? (objection | concern | concerns | question | comment | finding | suggestion)
+	^ (objection | comment | finding | concern | suggestion)? (withdrawn | retracted) $ | ((it | this | that) (is | was))? a? false (positive | alarm))`
 
 var conceding = grammar(concession)
 

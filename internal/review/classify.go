@@ -11,7 +11,7 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		return readProse(d, d.lines, setting{inline: surface == OnInline})
+		return readOrdinary(d, d.lines, setting{inline: surface == OnInline})
 	}
 	w := p.wording.narrowed(d)
 	lines := w.withoutIgnored(d.lines)
@@ -22,15 +22,29 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 	if !ok {
 		reading = p.readUnknown(w, d, lines)
 	}
-	reading.Commit = w.commit(lines)
+	reading.Commit, reading.Summary = w.commit(lines), w.isSummary(d, lines, reading)
 	return reading
+}
+
+// isSummary reports whether a body that was read so is a finished review with nothing in it against the change.
+func (w wording) isSummary(d *document, lines []line, reading Reading) bool {
+	if reading.Verdict && (reading.Label == Approval || reading.Label == Nit) {
+		return true
+	}
+	_, finished := w[meansSummary].match(lines, ownWords)
+	if _, notice := w.readNotice(lines); !finished || notice || reading.Working || reading.Label == Unavailable {
+		return false
+	}
+	blocks := slices.ContainsFunc(reading.Findings, func(f Finding) bool { return f.Severity == Blocker })
+	held := w[meansDoubt].hold(lines) || w[meansConcern].hold(lines) || w[meansBlocker].hold(lines)
+	return !held && !(blocks && reading.Verdict) && onlyDescribes(d, lines)
 }
 
 // readUnknown reads a response that has none of the preset's wording.
 func (p *Preset) readUnknown(w wording, d *document, lines []line) Reading {
 	noise := w[meansNoise]
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return noise.hold([]line{l}) })
-	reading := readProse(d, lines, setting{describing: p.freeProse && !p.AnswersAsActor})
+	reading := readOrdinary(d, lines, setting{describing: p.freeProse && !p.AnswersAsActor})
 	if reading.Label == Approval && !p.freeProse {
 		return Reading{Label: Ambiguous, Why: "approving words, but not this reviewer's verdict"}
 	}
@@ -47,7 +61,7 @@ func (p *Preset) readInline(w wording, d *document, lines []line) Reading {
 	if w[meansAside].hold(lines) {
 		return Reading{Label: Boilerplate, Why: whyAside}
 	}
-	reading := readProse(d, lines, setting{inline: true})
+	reading := readOrdinary(d, lines, setting{inline: true})
 	if p.onlyFindings && reading.Label != Nit && anyLine(lines, (*line).visible) {
 		return d.asFinding(Blocker, "this reviewer's inline comments are findings")
 	}

@@ -198,8 +198,7 @@ func harmless(words []string, before force) force {
 		(listing().opens(words) || strings.HasSuffix(words[0], "ing")):
 		f = before
 	}
-	if f == describes || len(words) > maxHarmless || hedging().in(words) || failing().in(words) || blemishing().in(words) || grave().in(words) ||
-		((requesting().in(words) || ordering().opens(words)) && !idle().in(words)) {
+	if f == describes || len(words) > maxHarmless || hedging().in(words) || objects(words) {
 		return describes
 	}
 	return f

@@ -95,15 +95,24 @@ var grave = grammar(`
 	hold (off | on | this) | wait (for | until | with) | until | (am | are | still) against | object to | blocked | disagree | not ready | before (this | it) _ | causes | not (a | just a | only a | merely a | really)? #minor
 `)
 
-// hedging phrases deny, limit, postpone or doubt, or report what someone else thinks.
-var hedging = grammar(`
-	not | no | never | nothing | none | neither | nor | nobody | hardly | barely | without | but | however | though | although | yet | except | otherwise | unfortunately | actually | wait | hold | hmm
-	` + provided + ` | before | while | modulo | apart | aside | besides | other than | only | mostly | almost | nearly | partly | partially | half | part | parts | portion | so far | the rest | remaining | some of
-	maybe | perhaps | probably | might | may | could | would | should | must | need | needs | will | seems | seem | guess | suppose | hope | hopefully | wonder | unsure | unclear | doubt | supposedly | apparently | allegedly
-	glance | skim | skimmed | briefly | quickly | on paper | in theory | in principle | at first | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
-	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message
-	concern | concerns | concerned | worried | worry | worries | issue | issues | problem | problems | risk | risky | odd | weird | strange | confusing | bad | worse | ugly | mess | error | errors | disagree | objection | luck | try | start | idea | direction | progress
-	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed) | attention | inline | below | above | half | ran into | by (accident | luck | chance) | old (code | one) | retract | withdraw | revoke | take (it | that) back | scratch that | kidding | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴
+// doubt denies, contrasts, hedges, worries or takes something back, whatever it is said of.
+const doubt = `
+	not | no | never | nothing | none | neither | nor | nobody | hardly | barely | but | however | though | although | yet | except | otherwise | unfortunately | sadly | actually | wait | hold | hang on | hmm | hm | hmmm | uh | um | oops | ugh | nope | nah
+	modulo | apart | aside | besides | other than | mostly | almost | nearly | partly | partially | so far | maybe | perhaps | probably | possibly | potential | potentially | might | may | could | would | should | must | need | needs
+	seems | seem | guess | suppose | hope | hopefully | wonder | unsure | uncertain | unclear | unconvinced | unable | doubt | doubts | doubtful | supposedly | apparently | allegedly | glance | skim | skimmed | briefly | on paper | in theory | in principle | at first
+	concern | concerns | concerned | worried | worry | worries | worrying | nervous | uneasy | afraid | hesitant | sceptical | skeptical | reservations | issue | issues | problem | problems | problematic | risk | risks | risky | dangerous | questionable | suspicious | fragile | incomplete
+	odd | weird | strange | confusing | confused | bad | worse | ugly | mess | disagree | objection | attention | (feels | looks | is | seems) (a (bit | little))? off | too _
+	retract | retracting | retracted | withdraw | withdrawing | withdrawn | revoke | revoking | revoked | (take | taking) (it | that | this) back | (scratch | strike | disregard | ignore | forget | cancel) (that | this | it | my) | kidding | (my | the | that) approval | second thought | second thoughts | my mind
+	mistake | mistaken | misread | overlooked | missed | premature | hasty | reconsider | reconsidering | rethink | rethinking | revisit | another (look | pass) | (think | thinking) (about | it | this) | sleep on | discuss | pause | (agree | agreed | side) with | same (here | as)
+	nicht | kein | keine | nein | aber | doch | pas | non | mais | pero | não | mas | niet | draft | wip | todo | #open | 👎 | ❌ | 🤔 | ⚠ | 🚫 | 🛑 | 🔴 | 🙁 | 😕 | 😬`
+
+var doubting = grammar(doubt)
+
+// hedging phrases also limit, postpone or report what someone else thinks, which is no doubt in an account of a change.
+var hedging = grammar(doubt + `
+	` + provided + ` | without | before | while | only | half | part | parts | portion | the rest | remaining | some of | will | quickly | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
+	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message | error | errors | luck | try | start | idea | direction | progress
+	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed) | inline | below | above | ran into | by (accident | luck | chance) | old (code | one)
 `)
 
 // turning phrases begin a new thought, or go back on what came before.
@@ -152,3 +161,6 @@ var (
 		^ (review | usage | rate) (limit | quota) (exceeded | reached) $`)
 	brokenDown = grammar(`^ _ _? (encountered an error | (was | is) unable to (review | generate a review)) | ^ (the | code)? review (failed | timed out) $`)
 )
+
+// persisting phrases hold to a finding.
+var persisting = grammar(`still | stands | remains | persists | stand by | insist | unresolved | unfixed | unaddressed`)

@@ -62,6 +62,7 @@ const (
 	meansCursory  meaning = "cursory"
 	meansAside    meaning = "aside"
 
+	meansSummary  meaning = "summary"
 	meansCommit   meaning = "commit"
 	meansIgnored  meaning = "ignored-sections"
 	meansNoise    meaning = "ignored-lines"
@@ -75,7 +76,7 @@ const (
 
 var meanings = []meaning{
 	meansStale, meansRetired, meansQuota, meansDeclined, meansBroken, meansWorking, meansFindings, meansConcern, meansDoubt, meansClean,
-	meansCursory, meansAside, meansCommit, meansIgnored, meansNoise, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
+	meansCursory, meansAside, meansSummary, meansCommit, meansIgnored, meansNoise, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
 }
 
 type wording map[meaning]rules

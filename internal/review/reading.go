@@ -39,6 +39,12 @@ type Reading struct {
 	Cursory bool
 	// Working is set for a placeholder which says that a review is under way.
 	Working bool
+	// Harmless is set for an Ambiguous response that is only small talk: it shows no doubt, hedge,
+	// negation, contrast, question or request, and so takes no approval back.
+	Harmless bool
+	// Summary is set, whatever the label, for a body in the preset's own form of a finished
+	// review that names no problem, doubt, outage or work under way.
+	Summary bool
 	// Commit is the commit that the text says was reviewed, in lower case and perhaps abbreviated.
 	Commit string
 	// Findings are those that live in this text and have no thread of their own.

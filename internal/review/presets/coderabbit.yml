@@ -37,6 +37,7 @@ coderabbit:
     clean:
       - '^no actionable comments were generated'
       - '^actionable comments posted: 0$'
+    summary: '^actionable comments posted: \d+$'
     aside:
       - '<!-- this is an auto-generated comment: (summarize|release notes) by coderabbit'
       - '^\W*actions? performed'

@@ -31,6 +31,7 @@ codex:
       - all:
           - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"status": ?"completed"'
           - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"has_any_findings": ?false'
+    summary: '^\W*💡 codex review$'
     aside: '<!-- codex-pull-request-review-summary'
     item: '^\[p\d badge\]'
     blocker: '^\[p[012] badge\]'

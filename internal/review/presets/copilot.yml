@@ -21,5 +21,6 @@ copilot:
     clean:
       - '^(🟢 |✅ )?approval recommended$'
       - '^copilot reviewed [1-9]\d* out of \d+ changed files? in this pull request and generated no (new )?comments\.?$'
+    summary: '^copilot reviewed [1-9]\d* out of \d+ changed files?'
     aside: '^pull request overview$'
     nit: '^\[nitpick\]'

@@ -1,0 +1,73 @@
+package review
+
+import "testing"
+
+func TestConcedes(t *testing.T) {
+	for want, bodies := range map[bool][]string{
+		true: {
+			"You're right, my mistake", "Fair enough, withdrawn", "Good point, ignore this", "Fair enough.", "Ah, I missed that. Never mind.",
+			"You're right, it is closed by the caller.", "Makes sense, thanks for the explanation.", "👍", "OK, leave it as is.", "False positive, sorry.",
+			"Good point, withdrawn. LGTM", "> The caller closes it.\n\nAgreed.", "I stand corrected.", "YOU ARE RIGHT.\r\n",
+		},
+		false: {
+			"", "Thanks.", "It still stands.", "You're right, but it still leaks.", "You're right?", "Fair enough, if the caller closes it.",
+			"Good point. Add a comment, then.", "You're not right.", "> You're right\n\nNo.", "You're right about the first one.", "I don't think you're right.",
+			"Good point. The admin path is different.", "My mistake, I meant the other loop.", "Fair enough. I still want this changed.", "Don't ignore this.",
+			"OK. Please fix it anyway.", "~~Withdrawn~~", "You're right. Das Problem bleibt.", "Withdrawn once there is a test.", "Not a false positive.",
+			"You're right.\n```suggestion\nx\n```", "Maybe you're right.", "`withdrawn`",
+		},
+	} {
+		for _, body := range bodies {
+			if Concedes(body) != want {
+				t.Errorf("%q: not %v", body, want)
+			}
+		}
+	}
+}
+
+func TestOnlySmallTalkIsHarmless(t *testing.T) {
+	for _, body := range []string{
+		"Thanks for the quick turnaround.", "Merging after lunch.", "I'll merge this tomorrow.", "Have a good weekend!", "This will go out with the next release.",
+		"Nice cleanup.", "The support team asked for this.", "Welcome to the project!",
+	} {
+		if got := Classify(nil, OnComment, body); !got.Harmless {
+			t.Errorf("%q: %s (%s)", body, got.Label, got.Why)
+		}
+	}
+	for _, body := range []string{
+		"Hmm, wait.", "Actually, not sure.", "Hold on", "Scratch that", "Is this the right branch?", "I changed my mind.", "I spoke too soon.", "Revoking my approval.",
+		"Je ne suis pas convaincue.", "Lieber warten.", "まだです。", "👎", "~~LGTM~~", "Once legal signs off.", "I agree with @lead.", "Stop.", "Something about this feels off.",
+		"That was meant for another PR.", "Approved by mistake.", "I want to take another look.", "> It leaks.\n\nThis is a good point.", "Merging is on hold.",
+	} {
+		if got := Classify(nil, OnComment, body); got.Harmless {
+			t.Errorf("%q is harmless", body)
+		}
+	}
+}
+
+func TestSummary(t *testing.T) {
+	const head = "## Code Review\n\n"
+	for body, want := range map[string]bool{
+		head + "This pull request adds a package.":                                               true,
+		head + "This pull request adds error handling to `load` when the file is empty.":         true,
+		head + "This pull request fixes a race in the queue and removes unused imports.":         true,
+		head + "This pull request adds a package. I have no feedback to provide.":                true,
+		head + "This pull request adds a package. However, the cache is never cleared.":          false,
+		head + "This pull request introduces a race.":                                            false,
+		head + "This pull request adds a package. I am unsure about its design.":                 false,
+		head + "The diff could not be loaded.":                                                   false,
+		head + "I'm currently reviewing this pull request.":                                      false,
+		head + "You have reached your daily quota limit.":                                        false,
+		head + "This pull request adds a package. My feedback covers a missing signature check.": false,
+		"This pull request adds a package.":                                                      false,
+		"## Summary of Changes\n\nThis pull request adds a package.":                             false,
+		"> ## Code Review\n\nThis pull request adds a package.":                                  false,
+	} {
+		if got := Classify(preset("gemini"), OnReview, body); got.Summary != want {
+			t.Errorf("%q: %+v", body, got)
+		}
+	}
+	if Classify(nil, OnReview, head+"This pull request adds a package.").Summary {
+		t.Error("a person has no form of summary")
+	}
+}
