@@ -95,8 +95,11 @@ func (p *program) tick(ctx context.Context, given values, on target) error {
 	if err != nil {
 		return err
 	}
-	if runner.Delivering && (run.Outcome == loop.Busy || run.Outcome == loop.Unavailable) {
-		run.Notes = append(run.Notes, "The fixer's answer may not have been taken in. Re-run this job before `fix-timeout`: that repeats nothing.")
+	if runner.Delivering && run.Only() != nil && (run.Outcome == loop.Busy || run.Outcome == loop.Unavailable) {
+		d := &run.Ticks[0].Decision
+		run.Notes = append(run.Notes, d.Next)
+		run.Next = "Re-run this job before `fix-timeout`, which repeats nothing: the fixer's answer may not have been taken in."
+		d.Next, d.NeedsPerson = run.Next, true
 	}
 	return p.publish(runner.Render, &run, on.json)
 }

@@ -68,6 +68,7 @@ func uses(p *pr.PullRequest) map[string]use {
 		"EditIssue":        {"issues: write", func(x X, c C) error { return c.EditIssue(x, n, "Text.") }},
 		"SwapRecord":       {contents, func(x X, c C) error { return errorOf(c.SwapRecord(x, p, "locks/1", "", "Text.")) }},
 		"DeleteRecord":     {contents, func(x X, c C) error { return c.DeleteRecord(x, p, "locks/1", p.Head) }},
+		"TryPush":          {contents, func(x X, c C) error { return c.TryPush(x, p) }},
 		"MoveBranch":       {contents, func(x X, c C) error { return c.MoveBranch(x, p, p.Head, p.BaseTip) }},
 		"DeleteRef":        {contents, func(x X, c C) error { return c.DeleteRef(x, p, "refs/heads/scratch", p.Head) }},
 		"UpdateBranch":     {contents, func(x X, c C) error { return c.UpdateBranch(x, p) }},
@@ -119,7 +120,7 @@ func TestA404ThatIsNotGitHubsIsNeverAnAbsence(t *testing.T) {
 
 func TestEveryWriteNamesItsPermissionAndToken(t *testing.T) {
 	w, _, c := setUp(t)
-	asActor := []string{"CommentAsActor", "RequestReview", "MoveBranch", "DeleteRef", "UpdateBranch", "Merge", "Dequeue"}
+	asActor := []string{"CommentAsActor", "RequestReview", "MoveBranch", "TryPush", "DeleteRef", "UpdateBranch", "Merge", "Dequeue"}
 	for name, use := range uses(observe(t, c, crowd(w, 1, 1, 1))) {
 		if use.writes != "" {
 			t.Run(name, func(t *testing.T) {

@@ -90,10 +90,15 @@ func (c *Client) MoveBranch(ctx context.Context, p *pr.PullRequest, from, to pr.
 	return c.swapRef(ctx, c.actor, p, refSwap{name: heads + p.Branch, from: from, to: to})
 }
 
-// TryPush asks, in a way that changes no ref, whether the actor may add to the repository. Its error has GitHub's reason.
-func (c *Client) TryPush(ctx context.Context) error {
-	var blob struct{ SHA string }
-	return c.request(ctx, c.actor.writes(writeContents), http.MethodPost, "git/blobs", map[string]string{"content": "reviewloop\n"}, &blob)
+// TryPush has the actor create and delete a scratch ref. If the actor may not push, its error has GitHub's reason.
+func (c *Client) TryPush(ctx context.Context, p *pr.PullRequest) error {
+	ref := fmt.Sprintf("refs/reviewloop/probes/%d", p.Number)
+	if err := c.swapRef(ctx, c.actor, p, refSwap{name: ref, to: p.Head}); err != nil {
+		return err
+	}
+	// If it stays, the next try finds it in the way, and only a reason is lost.
+	_ = c.DeleteRef(ctx, p, ref, p.Head)
+	return nil
 }
 
 // DeleteRef removes a ref by its full name, as the actor. One that is gone already is no failure, and one that moved is Stale.

@@ -119,6 +119,8 @@ func TestTheWindow(t *testing.T) {
 		{"a formal approval in the trigger's second", steps(wait(-time.Second), reviews(rita, pr.Approved), ripe), loop.WaitingReview, 0},
 		{"words in the trigger's second", steps(wait(-time.Second), lgtm, ripe), loop.Approved, 0},
 		{"words after 239 s", steps(lgtm, wait(238*time.Second)), loop.WaitingReview, 0},
+		{"words, then small talk", steps(lgtm, says(rita, "Thanks for the quick turnaround."), ripe), loop.Approved, 0},
+		{"words, then doubt", steps(lgtm, says(rita, "Hmm, wait."), ripe), loop.WaitingReview, 1},
 		{"words after 240 s", steps(lgtm, wait(239*time.Second)), loop.Approved, 0},
 		{"words at the deadline, read late", steps(wait(deadline-time.Second), lgtm, wait(time.Hour)), loop.Approved, 0},
 		{"words past the deadline", steps(wait(deadline), lgtm), loop.ReviewTimeout, 0},
@@ -166,6 +168,7 @@ func TestWhatTakesAnApprovalBack(t *testing.T) {
 			reply.EditedAt, reply.Editor = reply.At, dev
 			f.pull.Threads[0].Comments = append(f.pull.Threads[0].Comments, pr.Inline{Post: reply})
 		}), loop.WaitingFix, 0},
+		{"not small talk", says(rita, "Merging after lunch."), loop.Approved, 0},
 		{"a pause", says(maya, "/reviewloop pause"), loop.Paused, 0},
 		{"not a quoted pause", says(maya, "> /reviewloop pause"), loop.Approved, 0},
 	})
@@ -246,7 +249,7 @@ func TestAnExpiredCacheIsNoReasonToSave(t *testing.T) {
 }
 
 func TestAnyReplyButAWithdrawalHoldsToADisputedFinding(t *testing.T) {
-	for reply, want := range map[string]loop.Outcome{"I disagree.": loop.WaitingFix, "LGTM": loop.WaitingReview} {
+	for reply, want := range map[string]loop.Outcome{"I disagree.": loop.WaitingFix, "LGTM": loop.WaitingReview, "You are right, my mistake.": loop.WaitingReview} {
 		f := newFixture()
 		steps(tick, reviews(rita, pr.Commented, blocker))(f)
 		answer := func(by pr.Account, body string) {

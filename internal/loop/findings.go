@@ -216,6 +216,8 @@ func (d *decider) discuss(f *Finding, r *response) {
 	label := d.read(r).Label
 	answers := r.Author.Is(f.By) && label != review.Boilerplate && label != review.Unavailable
 	switch {
+	case r.Author.Is(f.By) && f.contested() && !r.Tampered() && review.Concedes(r.Body):
+		f.Action = review.Fixed
 	case label == review.Feedback && f.Action != review.Deferred:
 		// The suggestion is no longer all that is asked for, unless the reply makes a new one.
 		f.Severity, f.Action, f.vague, f.at = review.Blocker, "", false, r.At

@@ -199,7 +199,7 @@ func (d *decider) hear(s *seat) heard {
 // earlier approval, and doubt takes back any but a formal one.
 func (h *heard) hearOut(d *decider, r *response) {
 	stance := d.stanceOf(r)
-	doubts := stance == Vague && r.surface != review.OnInline && d.read(r).Label != review.Nit
+	doubts := stance == Vague && r.surface != review.OnInline && d.read(r).Label != review.Nit && !d.read(r).Harmless
 	// A bot's summary that only says "there are findings" adds nothing to its review with nits.
 	echoes := r.surface == review.OnComment && d.read(r).Verdict && len(d.read(r).Findings) == 0
 	h.approvals = slices.DeleteFunc(h.approvals, func(a *response) bool {
@@ -295,7 +295,7 @@ func (d *decider) onlyNits(s *seat, r *response) bool {
 	case r.Body == "":
 		return len(threads) > 0 && !s.Preset.Streams
 	}
-	return reading.Label == review.Feedback && reading.Verdict && len(threads) > 0
+	return (reading.Summary || (reading.Label == review.Feedback && reading.Verdict)) && len(threads) > 0
 }
 
 // judgeSilence says what a request without an answer has come to.

@@ -107,7 +107,10 @@ func Deed(effect loop.Effect) string {
 	case loop.Push:
 		return "pushed `" + e.To.Short() + "`"
 	case loop.DeleteRef:
-		return "deleted " + code(e.Ref)
+		if branch, ok := strings.CutPrefix(e.Ref, "refs/heads/"); ok {
+			return "deleted the branch " + code(branch)
+		}
+		return "tidied up"
 	case loop.FileNits:
 		return "filed " + count(len(e.Message.Quotes), "nit")
 	case loop.Share:

@@ -28,7 +28,7 @@ type speaker interface {
 type mover interface {
 	RerunFailed(ctx context.Context, run int64) error
 	MoveBranch(ctx context.Context, p *pr.PullRequest, from, to pr.SHA) error
-	TryPush(ctx context.Context) error
+	TryPush(ctx context.Context, p *pr.PullRequest) error
 	DeleteRef(ctx context.Context, p *pr.PullRequest, ref string, at pr.SHA) error
 	UpdateBranch(ctx context.Context, p *pr.PullRequest) error
 	Merge(ctx context.Context, order pr.MergeOrder) (pr.MergeProgress, error)
@@ -169,7 +169,7 @@ func (t *tick) attempt(ctx context.Context, e loop.Attempt) (result loop.Result,
 
 // explainRefusal gets GitHub's reason for refusing a push, which git does not always pass on, from the API.
 func (t *tick) explainRefusal(ctx context.Context, refusal error) error {
-	err := t.GitHub.TryPush(ctx)
+	err := t.GitHub.TryPush(ctx, t.facts.Pull)
 	if kind := pr.KindOf(err); (kind == pr.Refused || kind == pr.Forbidden) && !strings.Contains(refusal.Error(), err.Error()) {
 		return &pr.Failure{Kind: pr.Refused, Reason: err.Error() + "; " + refusal.Error()}
 	}

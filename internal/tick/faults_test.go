@@ -114,6 +114,9 @@ func TestAFaultAtAnyWriteLosesAndRepeatsNothing(t *testing.T) {
 	for _, passage := range passages {
 		for _, how := range []fault{refused, replyLost, killed} {
 			onBothStores(t, passage.name+"/"+string(how), func(t *testing.T, store string) {
+				if testing.Short() && (store == "artifact" || how != killed) {
+					t.Skip("takes no -short")
+				}
 				n := 1
 				for passage.survives(t, store, how, n) {
 					n++
