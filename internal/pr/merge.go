@@ -66,6 +66,13 @@ type Neighbours struct {
 	BranchProtected bool
 }
 
+// Layer is a pull request's place among stacked ones. It is zero for one that stands alone.
+type Layer struct {
+	Position  int // In a native stack, from 1 at the bottom.
+	Below     int // The open pull request whose branch is the base.
+	BelowHead SHA
+}
+
 // MergeOrder asks for a merge of exactly one head.
 type MergeOrder struct {
 	Pull   NodeID
