@@ -159,6 +159,10 @@ func (d *decider) retry(o order) {
 	}
 	for _, r := range d.policy.Reviewers {
 		seat, turn := entry(&s.Seats, r.Name), entry(&h.Turns, r.Name)
+		if r.Channel.Inbox {
+			// The inbox remembers answers that a lost state does not.
+			seat.Answers = max(seat.Answers, len(d.mail(d.sit(&r)).Answers))
+		}
 		seat.Requests, seat.Spent, seat.HeldUntil = 0, seat.Answers, never
 		turn.Passes, turn.Asked, turn.Stop, turn.Again = 0, nil, nil, true
 		if afresh {

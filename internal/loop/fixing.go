@@ -137,7 +137,7 @@ func (d *decider) assign(fixer *Fixer, t *Task) *verdict {
 	case t.Method == Apply || t.Method == BringIn:
 		return d.attemptHere(t)
 	}
-	if failure := d.failure(d.taskKey(d.state.Tasks, t.Head)); failure != nil {
+	if failure := d.failure(d.taskKey(d.state.Tasks)); failure != nil {
 		return d.refused("the fix", failure)
 	}
 	d.begin(t)

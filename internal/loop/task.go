@@ -145,7 +145,7 @@ func (d *decider) brief(t *Task) Brief {
 // newTask describes a fix. Its key holds its number, so that a late answer to an earlier task can be told from a made-up one.
 func (d *decider) newTask(cause Cause, method Method, findings []*Finding, checks []string) *Task {
 	t := &Task{Cause: cause, Method: method, Head: d.pull.Head, Base: d.pull.BaseTip, Deadline: d.now.Add(d.policy.FixTimeout), Checks: checks}
-	t.Key = d.taskKey(d.state.Tasks+1, t.Head)
+	t.Key = d.taskKey(d.state.Tasks + 1)
 	findings = findings[:min(len(findings), MaxTaskFindings)]
 	for i, f := range findings {
 		item := Item{ID: f.ID, Print: f.fingerprint(), Title: clip(f.Title, 80), By: f.By, Reviewer: f.Reviewer, Ref: f.Ref, URL: f.URL, Private: f.Private}
@@ -163,14 +163,19 @@ func (d *decider) newTask(cause Cause, method Method, findings []*Finding, check
 	return t
 }
 
-func (d *decider) taskKey(n int, head pr.SHA) string {
-	return "pr" + strconv.Itoa(d.pull.Number) + "-task" + strconv.Itoa(n) + "-" + head.Short()
+// taskKey names the nth task. When the head was first seen tells it from the nth of a state that was lost.
+func (d *decider) taskKey(n int) string {
+	return d.taskPrefix(n) + d.pull.Head.Short() + "-" + digest(4, stamp(d.head.SeenAt))
+}
+
+func (d *decider) taskPrefix(n int) string {
+	return "pr" + strconv.Itoa(d.pull.Number) + "-task" + strconv.Itoa(n) + "-"
 }
 
 // isEarlierTask reports whether a key is that of a task which has ended.
 func (d *decider) isEarlierTask(key string) bool {
 	for n := 1; n < d.state.Tasks; n++ {
-		if strings.HasPrefix(key, d.taskKey(n, "")) {
+		if strings.HasPrefix(key, d.taskPrefix(n)) {
 			return true
 		}
 	}

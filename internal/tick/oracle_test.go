@@ -83,7 +83,6 @@ func (o *oracle) commanded(words string) {
 }
 
 func (o *oracle) forgot() {
-	clear(o.offered)
 	o.spoke()
 }
 

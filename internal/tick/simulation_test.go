@@ -21,11 +21,21 @@ var (
 	firstSeed = flag.Int("seed", 1, "the seed of the first")
 )
 
+// regressions are seeds that once found a fault.
+var regressions = []int{94, 440}
+
 // TestSimulation plays random lives of a pull request: see life.play. What it checks is in oracle_test.go.
 func TestSimulation(t *testing.T) {
 	var ticks, merges, approvals, faults atomic.Int64
+	var seeds []int
+	for n := range *lives {
+		seeds = append(seeds, *firstSeed+n)
+	}
+	if *firstSeed == 1 && *lives < slices.Min(regressions) {
+		seeds = append(seeds, regressions...)
+	}
 	t.Run("seed", func(t *testing.T) {
-		for seed := *firstSeed; seed < *firstSeed+*lives; seed++ {
+		for _, seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				l := newLife(t, seed)
@@ -42,7 +52,7 @@ func TestSimulation(t *testing.T) {
 			})
 		}
 	})
-	t.Logf("%d lives, %d ticks, %d faults and races, %d success statuses, %d merges", *lives, ticks.Load(), faults.Load(), approvals.Load(), merges.Load())
+	t.Logf("%d lives, %d ticks, %d faults and races, %d success statuses, %d merges", len(seeds), ticks.Load(), faults.Load(), approvals.Load(), merges.Load())
 }
 
 // life is one pull request, and everyone who acts on it.
