@@ -26,8 +26,8 @@ func TestEvidenceOfAwkwardFiles(t *testing.T) {
 	put(filepath.Join(s.script, "ignore"), ".env\n")
 	put(filepath.Join(s.script, "config"), "[core]\nexcludesFile="+filepath.Join(s.script, "ignore")+"\n[color]\nui=always\n")
 	s.environ = append(s.environ, "GIT_CONFIG_GLOBAL="+filepath.Join(s.script, "config"))
-	shell(s.repo, `echo old >:odd; git add -- ./:odd; git commit -qm odd; echo colon >:odd
+	shell(s.repo, `echo old >:odd; echo old >é; git add -- ./:odd é; git commit -qm odd; echo colon >:odd; echo accent >é
 		echo private >.env; echo dash >./-; printf 'x\342\202y\377\377\n' >bytes; : >😀; : >～; ln -s '<"a\>' link; git init -q nested`)
-	r := s.want(s.do("run"), "evidence.coveredPaths=[- :odd a.txt bytes link nested/ 😀 ～]")
-	s.holds(get(s.runtime(r, "evidence/round-1.diff")), "\n+colon\n", "\n+dash\n", "\n+x\ufffdy\ufffd\ufffd\n", "target-bytes 5\n"+`"<\"a\\>"`)
+	r := s.want(s.do("run"), "evidence.coveredPaths=[- :odd a.txt bytes link nested/ é 😀 ～]")
+	s.holds(get(s.runtime(r, "evidence/round-1.diff")), "\n+colon\n", "\n+accent\n", `+++ "b/\303\251"`, "\n+dash\n", "\n+x\ufffdy\ufffd\ufffd\n", "target-bytes 5\n"+`"<\"a\\>"`)
 }

@@ -1,15 +1,25 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
 
 // This file is the loop's side of a reviewer outside GitHub.
+
+const (
+	// keptTitle is how much of a finding's title survives any shortening of it.
+	keptTitle = 60
+	// The days after which the owner of an adopted nit reports on it, and converts or closes it.
+	nitReportDays, nitCloseDays = 14, 30
+)
 
 func (d *decider) talkWith(s *seat) review.Conversation {
 	return review.Conversation{Repository: d.pull.Repository.Name, Number: d.pull.Number, Now: d.now, Memo: s.record.Memo}
@@ -109,6 +119,11 @@ func (d *decider) answer(s *seat) *review.Answer {
 	return nil
 }
 
+// stands reports whether an answer is a review of the pull request as it is now.
+func (d *decider) stands(answer *review.Answer) bool {
+	return answer != nil && answer.Head == d.pull.Head && (answer.Conclusion == review.Pass || answer.Conclusion == review.Fail)
+}
+
 func (d *decider) judgeAnswer(s *seat) {
 	if s.Channel.Inbox {
 		if halt := d.readInbox(s); halt != nil {
@@ -133,13 +148,24 @@ func (d *decider) judgeAnswer(s *seat) {
 		s.stance, s.held = Halted, d.escalated(s, answer)
 	case answer.Conclusion != review.Pass && answer.Conclusion != review.Fail:
 		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
-	case answer.Head != d.pull.Head:
+	case !d.stands(answer):
 		s.stance = Outdated
+	case answer.Conclusion == review.Fail && d.insists(s):
+		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop merge %s` or `/reviewloop waive %s`: %s holds only to what was dismissed, so it is not asked again.",
+			d.pull.Head.Short(), s.Name, s.title()).about(s.Name)
 	case answer.Conclusion == review.Fail:
 		s.stance = HasFindings
 	default:
 		s.stance = Approving
 	}
+}
+
+// insists reports whether a reviewer's only blockers are ones that it has been told are dismissed.
+func (d *decider) insists(s *seat) bool {
+	blockers := d.found(func(f *Finding) bool { return f.Reviewer == s.Name && f.Severity == review.Blocker })
+	return len(blockers) > 0 && !slices.ContainsFunc(blockers, func(f *Finding) bool {
+		return !f.Dismissed || slices.ContainsFunc(s.record.Handled, func(h review.Handled) bool { return h.Ref == f.Ref })
+	})
 }
 
 // readInbox counts the answers and shows the notes. It also does so before our
@@ -198,18 +224,37 @@ func (d *decider) gatherAnswer(r *Reviewer) {
 		return
 	}
 	answer := d.answer(d.sit(r))
-	if answer == nil || answer.Head != d.pull.Head || (answer.Conclusion != review.Pass && answer.Conclusion != review.Fail) {
+	if !d.stands(answer) {
 		return
 	}
 	url := d.answerURL(answer)
-	for i, body := range answer.Findings {
+	for i, body := range d.adopted(r, answer) {
 		f := &Finding{
 			Finding: body, ID: digest(6, answer.Key, body.Ref, strconv.Itoa(i)), Title: review.Title(body.Body), URL: url,
 			Reviewer: r.Name, Private: r.Channel.Inbox, at: answer.At, onHead: true,
 		}
+		if !r.Channel.Inbox {
+			// A ledger keeps a finding's name and title from round to round, while its evidence and line change.
+			title, _, _ := strings.Cut(body.Body, "\n")
+			f.print = digest(10, r.Name, body.Ref, clip(title, keptTitle))
+		}
 		d.recallHandling(f)
 		d.findings = append(d.findings, f)
 	}
+}
+
+// adopted gives an answer's findings. The nits of an inbox's pass get an owner, and the dates of their follow-up.
+func (d *decider) adopted(r *Reviewer, answer *review.Answer) []review.Finding {
+	if !r.Channel.Inbox || answer.Conclusion != review.Pass {
+		return answer.Findings
+	}
+	day := func(after int) string { return answer.At.UTC().AddDate(0, 0, after).Format(time.DateOnly) }
+	nits := slices.Clone(answer.Findings)
+	for i, nit := range nits {
+		nits[i].Owner = cmp.Or(nit.Owner, d.pull.Author.String())
+		nits[i].NextAction = fmt.Sprintf("%s (report by %s; convert or close by %s)", clip(cmp.Or(nit.NextAction, "Fix it"), 300), day(nitReportDays), day(nitCloseDays))
+	}
+	return nits
 }
 
 // publishAnswer shows on the pull request what would otherwise be seen nowhere:
@@ -219,13 +264,13 @@ func (d *decider) publishAnswer(s *seat) *verdict {
 	if s.Channel.Inbox {
 		return d.relayMail(v, s)
 	}
-	if s.stance != Approving && s.stance != HasFindings {
+	answer := d.answer(s)
+	if !d.stands(answer) {
 		return nil
 	}
-	answer := d.answer(s)
 	findings := d.found(func(f *Finding) bool { return f.Reviewer == s.Name })
 	m := Message{Marker: answerMarker(answer), Text: fmt.Sprintf("**Review of %s by %s:** %s, with %s.",
-		d.short(), s.title(), map[Stance]string{Approving: "passed", HasFindings: "changes needed"}[s.stance], count(len(findings), "finding"))}
+		d.short(), s.title(), map[review.Conclusion]string{review.Pass: "passed", review.Fail: "changes needed"}[answer.Conclusion], count(len(findings), "finding"))}
 	if answer.Summary != "" {
 		m.Quotes = []Quote{{Heading: "Summary", Text: answer.Summary}}
 	}
@@ -275,7 +320,7 @@ func (d *decider) tell(v *verdict, s *seat, kind review.NewsKind) *verdict {
 		news.Commit = d.pull.Merge.Commit
 	}
 	if answer := d.answer(s); answer != nil && answer.Conclusion == review.Pass {
-		news.Nits = answer.Findings
+		news.Nits = d.adopted(s.Reviewer, answer)
 	}
 	if d.state.FollowUp != nil {
 		news.FollowUp = d.state.FollowUp.URL

@@ -78,32 +78,31 @@ func (c *Channel) Send(ctx context.Context, r review.Request) (review.Receipt, e
 	}
 	scratch, err := git.NewScratch(ctx, c.remote)
 	if err != nil {
-		return review.Receipt{}, beforeRun(err)
+		return review.Receipt{}, beforeRun(ctx, err)
 	}
 	defer scratch.Close()
 
 	past := recall(r.Memo).with(r.Handled)
-	answer := &review.Answer{Key: r.Key, At: r.Now}
+	answer := review.Answer{Key: r.Key, At: r.Now}
 	dir, brief, err := prepare(ctx, scratch, r, past)
 	if unfit, ok := errors.AsType[unreviewableError](err); ok {
 		answer.Conclusion, answer.Summary = review.Escalated, string(unfit)
-		return review.Receipt{Memo: past.encode(), Answer: answer}, nil
+		return receipt(past, answer), nil
 	}
 	if err != nil {
-		return review.Receipt{}, beforeRun(err)
+		return review.Receipt{}, beforeRun(ctx, err)
 	}
 
 	next, said, err := c.ask(ctx, dir, past.ledger(), brief)
 	if fault, ok := errors.AsType[*ledger.MalformedError](err); ok {
-		answer.Conclusion, answer.Summary = review.Unusable, ledger.Clip(fault.Reason, maxSummary)
-		return review.Receipt{Memo: past.encode(), Answer: answer}, nil
+		answer.Conclusion, answer.Summary = review.Unusable, fault.Reason
+		return receipt(past, answer), nil
 	}
 	if err != nil {
 		return review.Receipt{}, err
 	}
 	answer.Head = r.Head
-	conclude(answer, next, said, past.lost)
-	return review.Receipt{Memo: remember(next).encode(), Answer: answer}, nil
+	return receipt(past.after(next), conclude(answer, next, said, past.lost)), nil
 }
 
 // ask starts a new session, since the machine that held the last one may be gone.
@@ -117,7 +116,7 @@ func (c *Channel) ask(ctx context.Context, dir string, past ledger.Ledger, brief
 		_, unstarted := errors.AsType[*agent.NotStartedError](err)
 		switch {
 		case unstarted && first && ctx.Err() != nil:
-			return "", beforeRun(err)
+			return "", beforeRun(ctx, err)
 		case unstarted && first:
 			return "", &review.SetupError{Remedy: fmt.Sprintf("`%s` could not be started (%v); install it again", reviewer.Product, err)}
 		case err != nil:
@@ -129,15 +128,18 @@ func (c *Channel) ask(ctx context.Context, dir string, past ledger.Ledger, brief
 	})
 }
 
-// beforeRun makes any error one that a later tick may safely try again.
-func beforeRun(err error) *pr.Failure {
+// beforeRun makes any error one that a later tick may safely try again. A fault of this machine needs a person.
+func beforeRun(ctx context.Context, err error) error {
 	if failure, ok := errors.AsType[*pr.Failure](err); ok {
 		if failure.Kind == pr.NotFound { // The head was pushed over while we looked.
 			failure.Kind = pr.Unavailable
 		}
 		return failure
 	}
-	return &pr.Failure{Kind: pr.Unavailable, Reason: "the scratch clone could not be made: " + err.Error()}
+	if ctx.Err() != nil {
+		return &pr.Failure{Kind: pr.Unavailable, Reason: "the run was stopped before the review began"}
+	}
+	return &review.SetupError{Remedy: fmt.Sprintf("check this machine's git and the room in its temporary folder: no scratch clone could be made (%v)", err)}
 }
 
 // Read gives nothing: the only answer comes with the receipt.

@@ -186,6 +186,26 @@ func TestAFailureSaysWhetherTheAgentRan(t *testing.T) {
 	}
 }
 
+func TestAFaultOfThisMachineIsNotBlamedOnGitHub(t *testing.T) {
+	w := newWorld(t)
+	w.agent(says(passes))
+	t.Setenv("TMPDIR", filepath.Join(w.bin, "missing"))
+	if _, err := w.send(""); !is[*review.SetupError](err) || headlesstest.Reviews(w.bin) != 0 {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestAnObjectionIsShownForAsLongAsItsFindingIsOpen(t *testing.T) {
+	for action, want := range map[review.Action]string{review.Disputed: "My reply", review.Fixed: "!My reply"} {
+		w := newWorld(t)
+		if err := headlesstest.InstallCodex(w.bin, "a.txt", "broken"); err != nil {
+			t.Fatal(err)
+		}
+		r := w.answer(review.Fail, w.answer(review.Fail, "").Memo, review.Handled{Ref: "F1", Action: action, Reply: "My reply"})
+		w.holds(record(review.Request{}, recall(r.Memo)), want)
+	}
+}
+
 func TestAHeadWithNoDiffGoesToAPerson(t *testing.T) {
 	w := newWorld(t)
 	w.agent(says(passes))
@@ -215,8 +235,8 @@ func TestTheFormat1MemoOpens(t *testing.T) {
 	if m.lost || l.Rounds != 2 || fmt.Sprint(ledger.IDs(l.Entries), ledger.IDs(l.Blockers())) != "[F1 C1] [F1]" {
 		t.Errorf("it reads as %+v", m)
 	}
-	if got := strings.TrimSpace(string(text)); m.encode() != got {
-		t.Errorf("it is written back as %s", m.encode())
+	if got := strings.TrimSpace(string(text)); m.encode(review.MaxMemo) != got {
+		t.Errorf("it is written back as %s", m.encode(review.MaxMemo))
 	}
 }
 
@@ -237,12 +257,11 @@ func TestWhatIsStoredIsBounded(t *testing.T) {
 			f := ledger.Finding{ID: fmt.Sprint("F", i), Blocking: i == n-1, Title: long, Evidence: long, TargetFiles: long, RequiredFix: long, AcceptanceCheck: long}
 			l.Entries = append(l.Entries, ledger.Entry{Finding: f})
 		}
-		text := remember(l).encode()
+		r := receipt(memo{}.after(l), conclude(review.Answer{}, l, ledger.Review{Regression: long}, false))
+		text, a := r.Memo, *r.Answer
 		if back := recall(text); len(text) > review.MaxMemo || back.lost != (n == 300) || !back.lost && len(back.Findings) != n {
 			t.Errorf("%d findings: %d bytes, lost %t, %d kept", n, len(text), back.lost, len(back.Findings))
 		}
-		var a review.Answer
-		conclude(&a, l, ledger.Review{Regression: long}, false)
 		if size := len(fmt.Sprint(a)); size > 20_000 || a.Findings[0].Severity != review.Blocker {
 			t.Errorf("%d findings: an answer of %d bytes that begins with a %s", n, size, a.Findings[0].Severity)
 		}

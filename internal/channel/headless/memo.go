@@ -23,7 +23,7 @@ type memo struct {
 	lost bool
 }
 
-// note is one finding, the reviewer's latest word on it, and the fixer's reply if the reviewer has yet to weigh it.
+// note is one finding, the reviewer's latest word on it, and the reply that the reviewer is to weigh.
 type note struct {
 	ID       string        `json:"id"`
 	Blocking bool          `json:"blocking,omitempty"`
@@ -47,26 +47,35 @@ func recall(text string) memo {
 	return m
 }
 
-// remember keeps a ledger. With no finding to reassess, the next head gets a first review, which may raise nits.
-func remember(l ledger.Ledger) memo {
-	m := memo{Version: memoVersion}
+// after keeps the ledger of the next round. With no finding to reassess, the next head gets a first review, which may raise nits.
+func (m memo) after(l ledger.Ledger) memo {
+	next := memo{Version: memoVersion}
 	if len(l.Entries) == 0 {
-		return m
+		return next
 	}
-	m.Rounds = l.Rounds
+	next.Rounds = l.Rounds
 	for _, e := range l.Entries {
-		m.Findings = append(m.Findings, note{
+		n := note{
 			ID: e.ID, Blocking: e.Blocking, Title: e.Title, Files: e.TargetFiles, Evidence: e.Evidence,
 			Fix: e.RequiredFix, Check: e.AcceptanceCheck, Status: e.Latest.Status, Latest: e.Latest.Evidence,
-		})
+		}
+		// A claim of a fix is about one head, but an objection stands for as long as the finding does.
+		if i := m.index(e.ID); i >= 0 && e.Open() && m.Findings[i].Action == review.Disputed {
+			n.Action, n.Reply = review.Disputed, m.Findings[i].Reply
+		}
+		next.Findings = append(next.Findings, n)
 	}
-	return m
+	return next
+}
+
+func (m memo) index(id string) int {
+	return slices.IndexFunc(m.Findings, func(n note) bool { return n.ID == id })
 }
 
 func (m memo) with(handled []review.Handled) memo {
 	m.Findings = slices.Clone(m.Findings)
 	for _, h := range handled {
-		if i := slices.IndexFunc(m.Findings, func(n note) bool { return n.ID == h.Ref }); i >= 0 {
+		if i := m.index(h.Ref); i >= 0 {
 			m.Findings[i].Action, m.Findings[i].Reply = h.Action, h.Reply
 		}
 	}
@@ -91,9 +100,9 @@ func (m memo) ledger() ledger.Ledger {
 	return l
 }
 
-// encode fits the memo into [review.MaxMemo]. It gives up the details of
+// encode fits the memo into room bytes. It gives up the details of
 // resolved findings first, then those of open ones, then the resolved findings themselves.
-func (m memo) encode() string {
+func (m memo) encode(room int) string {
 	const whole, gone = review.MaxMemo, -1
 	for _, step := range []struct{ open, resolved int }{{whole, whole}, {whole, 0}, {400, 0}, {150, 0}, {150, gone}, {50, gone}, {0, gone}} {
 		smaller := memo{Version: memoVersion, Rounds: m.Rounds}
@@ -106,7 +115,7 @@ func (m memo) encode() string {
 				smaller.Findings = append(smaller.Findings, n.clipped(limit))
 			}
 		}
-		if text := smaller.String(); len(text) <= review.MaxMemo {
+		if text := smaller.String(); len(text) <= room {
 			return text
 		}
 	}

@@ -37,6 +37,14 @@ type nit struct {
 	Owner      text `yaml:"owner"`
 	NextAction text `yaml:"next_action,omitempty"`
 	Tracking   text `yaml:"tracking,omitempty"`
+	// These are only read.
+	TrackingRef text `yaml:"tracking_ref,omitempty"`
+	Expires     text `yaml:"expires_at_utc,omitempty"`
+}
+
+// next is the next action, with whatever else the reviewer said of its follow-up.
+func (n nit) next() string {
+	return labelled("; ", [][2]text{{"", n.NextAction}, {"tracked in ", cmp.Or(n.TrackingRef, n.Tracking)}, {"expires at ", n.Expires}})
 }
 
 // UnmarshalYAML also takes a bare sentence, as older reviewers write their follow_ups.
@@ -129,7 +137,7 @@ func (a *answer) readLGTM(author string) error {
 			continue // The older follow_ups may mirror the nits.
 		}
 		n.ID = cmp.Or(n.ID, text(fmt.Sprintf("NIT-%03d", len(a.nits)+1)))
-		found := review.Finding{Ref: oneLine(n.ID), Severity: review.Minor, Body: string(n.Summary), NextAction: string(n.NextAction)}
+		found := review.Finding{Ref: oneLine(n.ID), Severity: review.Minor, Body: string(n.Summary), NextAction: n.next()}
 		// We only stand in for the author, so our nits are left for the loop to give to the pull request's.
 		if string(n.Owner) != author {
 			found.Owner = oneLine(n.Owner)

@@ -68,6 +68,12 @@ func (c *Channel) Ready(ctx context.Context) error {
 func (c *Channel) Send(ctx context.Context, request review.Request) (review.Receipt, error) {
 	var receipt review.Receipt
 	err := c.change(ctx, request.Conversation, func(p *post) (err error) {
+		// A conversation keeps the project in which it began.
+		if p.id == "" {
+			if err := p.w.serves(ctx, request.Repository); err != nil {
+				return err
+			}
+		}
 		receipt.Memo, err = p.ask(request)
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"reviewloop/internal/channel/oacp/oacptest"
 	"reviewloop/internal/githubsim"
@@ -145,10 +146,12 @@ func TestNitsAreAdoptedWithOwnersBeforeLanding(t *testing.T) {
 	})
 	s.tick("MERGED")
 	issue, done := s.github.Issues()[0], s.newest().Body
-	for _, words := range []string{vagueName.Summary, "Owner: `dev`", "Rename it.", "Owner: `robin`", "Add one."} {
+	passedAt := must(time.Parse(time.RFC3339, s.newest().Created))
+	dates := "(report by " + passedAt.AddDate(0, 0, 14).Format(time.DateOnly) + "; convert or close by " + passedAt.AddDate(0, 0, 30).Format(time.DateOnly) + ")"
+	for _, words := range []string{vagueName.Summary, "Owner: `dev`", "Rename it. " + dates, "Owner: `robin`", "Add one."} {
 		s.equal("the issue has "+words, strings.Contains(issue.Body, words), true)
 	}
-	for _, words := range []string{"NIT-001", "tier: P2", "owner: robin", issue.URL} {
+	for _, words := range []string{"NIT-001", "tier: P2", "owner: robin", "owner: dev", dates, issue.URL} {
 		s.equal("Done has "+words, strings.Contains(done, words), true)
 	}
 }

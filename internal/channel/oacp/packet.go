@@ -100,14 +100,19 @@ func (f finding) plain() review.Finding {
 	if line, ok := text(first).count(); ok {
 		found.Line = line
 	}
+	found.Body = labelled("\n\n", [][2]text{{"", f.Evidence}, {"To reproduce: ", f.Repro}, {"Expected: ", f.Expected}, {"Recommendation: ", f.Recommendation}})
+	return found
+}
+
+// labelled joins the values that are given, each after its label.
+func labelled(between string, fields [][2]text) string {
 	var parts []string
-	for _, part := range [][2]text{{"", f.Evidence}, {"To reproduce: ", f.Repro}, {"Expected: ", f.Expected}, {"Recommendation: ", f.Recommendation}} {
-		if part[1] != "" {
-			parts = append(parts, string(part[0]+part[1]))
+	for _, field := range fields {
+		if field[1] != "" {
+			parts = append(parts, string(field[0]+field[1]))
 		}
 	}
-	found.Body = strings.Join(parts, "\n\n")
-	return found
+	return strings.Join(parts, between)
 }
 
 // accounts reports whether the packet has as many blockers as its message announces, by our rule or as marked.

@@ -45,7 +45,7 @@ func (p *post) tell(news review.News) error {
 	case review.TimedOut:
 		m.subject, body.Summary = "Timeout: review of PR %s", "No usable answer came in time. Nothing is approved, and a late answer still counts."
 	case review.Parked:
-		m.subject, body.Summary = "Parked: PR %s", "The review has passed. The merge is left to a person."
+		m.subject, body.Summary = "Parked: PR %s", "The review has passed, and a maintainer holds the pull request."
 	case review.Landed:
 		if news.Commit == "" {
 			return errors.New("tell of a merge: its commit is unknown")

@@ -1,14 +1,12 @@
 package oacp
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
@@ -32,56 +30,6 @@ func openWorkspace(c Config) (*workspace, error) {
 		return nil, unfit("check oacp-dir and oacp-project, or run \"oacp init %s\": that project cannot be opened (%s)", project, cause(err))
 	}
 	return &workspace{root, home, c.Agent, c.Reviewer}, nil
-}
-
-// locate finds the home as OACP's own tools do, and never guesses the project.
-func locate(c Config) (home, project string, err error) {
-	boundHome, bound := binding(c.WorkDir)
-	home = cmp.Or(c.Dir, c.Getenv("OACP_HOME"), boundHome, "~/oacp")
-	if home == "~" || strings.HasPrefix(home, "~/") {
-		if c.Getenv("HOME") == "" {
-			return "", "", unfit("set oacp-dir to the full path of the OACP home")
-		}
-		home = filepath.Join(c.Getenv("HOME"), home[1:])
-	}
-	if !filepath.IsAbs(home) {
-		home = filepath.Join(c.WorkDir, home)
-	}
-	if resolved, _ := filepath.EvalSymlinks(home); resolved != boundHome {
-		bound = ""
-	}
-	switch project = cmp.Or(c.Project, bound); {
-	case project == "":
-		return "", "", unfit("set oacp-project to the project of this repository in the OACP workspace")
-	case bound != "" && project != bound:
-		return "", "", unfit("set oacp-project to %q, to which this checkout is bound, and not to %q", bound, project)
-	}
-	return home, project, nil
-}
-
-// binding follows the nearest .oacp or workspace.json above dir that leads to HOME/projects/PROJECT/workspace.json.
-// A home inside the checkout does not count: a pull request could bring its own, with the answers in it.
-func binding(dir string) (home, project string) {
-	if dir == "" {
-		return "", ""
-	}
-	dir, _ = filepath.Abs(dir)
-	dir, _ = filepath.EvalSymlinks(dir)
-	for ; dir != filepath.Dir(dir) && dir != ""; dir = filepath.Dir(dir) {
-		for _, marker := range []string{".oacp", "workspace.json"} {
-			target, err := filepath.EvalSymlinks(filepath.Join(dir, marker))
-			folder := filepath.Dir(target)
-			projects := filepath.Dir(folder)
-			if err != nil || filepath.Base(target) != "workspace.json" || filepath.Base(projects) != "projects" {
-				continue
-			}
-			_, err = os.Lstat(filepath.Join(dir, ".git"))
-			if err != nil || !strings.HasPrefix(projects, dir+string(filepath.Separator)) {
-				return filepath.Dir(projects), filepath.Base(folder)
-			}
-		}
-	}
-	return "", ""
 }
 
 // route checks that each agent can reach and would believe the other. It gives the keys to sign with, if we sign.
