@@ -29,6 +29,8 @@ type Request struct {
 	Base    string
 	BaseTip pr.SHA
 	Head    pr.SHA
+	// Layer is told to a reviewer with an inbox, whose answer gives it back.
+	Layer pr.Layer
 	// Round is one more than the number of answers so far.
 	Round     int
 	MaxRounds int
@@ -69,6 +71,8 @@ type Answer struct {
 	Conclusion Conclusion `json:"conclusion"`
 	Summary    string     `json:"summary,omitempty"`
 	Findings   []Finding  `json:"findings,omitempty"`
+	// Layer is the request's.
+	Layer pr.Layer `json:"layer,omitzero"`
 }
 
 // Receipt is what sending a request leaves behind.
