@@ -12,7 +12,8 @@ import (
 
 const commandWord = "/reviewloop"
 
-const usage = "The commands are `/reviewloop pause`, `resume`, `retry`, `status`, `waive <reviewer>`, " +
+// Usage lists the commands, in Markdown.
+const Usage = "The commands are `/reviewloop pause`, `resume`, `retry`, `status`, `waive <reviewer>`, " +
 	"`dismiss <finding> <reason>`, `accept-concerns` and `merge <sha>`."
 
 // order is one command of a maintainer.
@@ -124,7 +125,7 @@ func (d *decider) obey(o order) string {
 	case "merge":
 		return d.force(o)
 	default:
-		return "That is not a command. " + usage
+		return "That is not a command. " + Usage
 	}
 	return ""
 }

@@ -77,6 +77,6 @@ type Response struct {
 	Surface review.Surface
 	Formal  pr.ReviewState
 	Label   review.Label
-	// Ignored says why it has no effect. It is then not labelled.
+	// Ignored says why it has no effect. It then has no label, and neither has one without words.
 	Ignored string
 }

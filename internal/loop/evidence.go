@@ -157,7 +157,7 @@ func (d *decider) listResponses(e *Evidence) {
 			continue
 		}
 		listed := Response{By: r.Author, At: r.when(), URL: r.URL, Surface: r.surface, Formal: r.formal, Ignored: d.whyIgnored(r, basis)}
-		if listed.Ignored == "" {
+		if listed.Ignored == "" && r.Body != "" {
 			listed.Label = d.read(r).Label
 		}
 		if slices.ContainsFunc(d.reviewers(), func(s *seat) bool { return d.inWindow(s, r) }) {

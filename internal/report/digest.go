@@ -38,7 +38,9 @@ func (r *Renderer) Digest(ticks []Tick, unread []int, scores []map[string]*loop.
 		var p page
 		p.add("## A person is needed: %d", len(needy))
 		p.table(header, needy, 2*rows)
-		p.add("## Under way or done: %d", len(others))
+		if len(others) > 0 {
+			p.add("## Under way or done: %d", len(others))
+		}
 		p.table(header, others, rows)
 		if len(unread) > 0 {
 			p.add("The last sweep could not read %s: %s.", count(len(unread), "more pull request"), numbers(unread, rows))

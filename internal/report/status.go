@@ -75,8 +75,7 @@ func (r *Renderer) Status(pull *pr.PullRequest, d *loop.Decision) string {
 			findings(&p, d.Findings, rows)
 		}
 		if pull.State == pr.Open {
-			p.add("<sub>Maintainers can comment `/reviewloop pause`, `resume`, `retry`, `status`, `waive <reviewer>`, " +
-				"`dismiss <finding> <reason>`, `accept-concerns` or `merge <sha>`. An edit of this comment stops the loop.</sub>")
+			p.fold("What a maintainer can do", func(p *page) { p.add("%s Do not edit this comment: that stops the loop.", loop.Usage) })
 		}
 		if text := r.inert(p.String()); len(text) <= MaxStatus || rows == 0 {
 			return clip(text, MaxStatus)

@@ -82,7 +82,7 @@ func responses(p *page, all []loop.Response) {
 		if r.Formal == pr.Approved || r.Formal == pr.ChangesRequested {
 			what += ", " + strings.ToLower(strings.ReplaceAll(string(r.Formal), "_", " "))
 		}
-		cells := []string{link(what, r.URL), code(r.By.String()), loop.Clock(r.At), cmp.Or(r.Ignored, string(r.Label))}
+		cells := []string{link(what, r.URL), code(r.By.String()), loop.Clock(r.At), cmp.Or(r.Ignored, string(r.Label), "it has none")}
 		if r.Ignored == "" {
 			read = append(read, cells)
 		} else {
