@@ -101,3 +101,7 @@ func TestCheckNamesWhatAHandEditBroke(t *testing.T) {
 	put(path, get(path)+"\n# Review Findings\n"+classicReview("None.", "PASS"))
 	s.want(s.do("packet", "check"), "exit=2", "status=invalid", "mode=classic", "problems~last_anchor is", "problems~the last stage makes it archived")
 }
+
+func TestAnUnknownPacketCommandIsRefusedLikeAnyOther(t *testing.T) {
+	tell(t).refused("start, append or check", "packet", "begin", "--")
+}

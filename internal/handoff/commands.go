@@ -39,7 +39,7 @@ func (s system) commands() []*cli.Command {
 			append(textFlags("question", "the question"), flag("peer", "the `AGENT`: codex, claude or grok", "reviewer"))...),
 		s.command("sessions", "List the reviewers' sessions, with commands to resume them", listSessions,
 			flag("product", "only this `AGENT`")),
-		{Name: "packet", Usage: "Keep a classic packet, which people and agents write by hand", Commands: s.classicCommands()},
+		{Name: "packet", Usage: "Keep a classic packet, which people and agents write by hand", Commands: s.classicCommands(), Action: unknownSubcommand},
 	}
 	for _, c := range commands {
 		c.Category = "Local reviews"
@@ -50,6 +50,13 @@ func (s system) commands() []*cli.Command {
 		}})
 	}
 	return commands
+}
+
+func unknownSubcommand(_ context.Context, cmd *cli.Command) error {
+	if !cmd.Args().Present() {
+		return cli.ShowSubcommandHelp(cmd)
+	}
+	return refuse(cmd, fmt.Errorf("`packet` takes start, append or check, not %q", cmd.Args().First()))
 }
 
 func runFlags() []cli.Flag {

@@ -88,7 +88,7 @@ func (j *job) conclude() runResult {
 	case lifecycle == packet.Awaiting && j.journal.Wrote:
 		r.outcome = outcome{true, awaiting, "Only concerns are left. Accept them with `reviewloop close --reason accept-concerns`, or fix them and use `reviewloop run --continue`."}
 	case l.Rounds >= j.journal.Budget:
-		r.outcome = outcome{false, exhausted, fmt.Sprintf("The budget of rounds (%d) is used up with findings open. Allow more with `reviewloop run --continue --rounds +N`.", j.journal.Budget)}
+		r.outcome = outcome{false, exhausted, fmt.Sprintf("The budget of rounds (%d) is used up with findings open. Fix them, record that with `reviewloop fix-completion`, then allow more with `reviewloop run --continue --rounds +N`.", j.journal.Budget)}
 		r.deadlock = j.deadlock()
 	case l.Verdict == packet.Block:
 		r.outcome, r.NeedsContinue = outcome{true, blocked, fixNext}, true

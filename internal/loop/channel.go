@@ -54,6 +54,9 @@ func (d *decider) send(v *verdict, s *seat, key string) *verdict {
 		Checks:           names(d.ci().in(pr.Passed)),
 		Handled:          s.record.Handled, Touched: s.record.Touched,
 	}
+	if s.Channel.Inbox {
+		request.Layer = d.layer()
+	}
 	if s.Channel.MaxAnswers == 0 {
 		request.MaxRounds = s.record.Spent + d.policy.MaxRounds + 1
 	}
@@ -120,8 +123,26 @@ func (d *decider) answer(s *seat) *review.Answer {
 }
 
 // stands reports whether an answer is a review of the pull request as it is now.
-func (d *decider) stands(answer *review.Answer) bool {
-	return answer != nil && answer.Head == d.pull.Head && (answer.Conclusion == review.Pass || answer.Conclusion == review.Fail)
+// An inbox's pass is of one comparison, so it also lapses with the stack.
+func (d *decider) stands(r *Reviewer, answer *review.Answer) bool {
+	if answer == nil || answer.Head != d.pull.Head {
+		return false
+	}
+	return answer.Conclusion == review.Fail || (answer.Conclusion == review.Pass && (!r.Channel.Inbox || answer.Layer == d.layer()))
+}
+
+// layer is the pull request's place in a stack.
+func (d *decider) layer() pr.Layer {
+	around := d.facts.Neighbours
+	if around == nil {
+		d.need(Need{Topic: NeedNeighbours})
+		return pr.Layer{}
+	}
+	layer := pr.Layer{Position: around.StackPosition}
+	if len(around.Below) > 0 {
+		layer.Below, layer.BelowHead = around.Below[0], d.pull.BaseTip
+	}
+	return layer
 }
 
 func (d *decider) judgeAnswer(s *seat) {
@@ -148,8 +169,10 @@ func (d *decider) judgeAnswer(s *seat) {
 		s.stance, s.held = Halted, d.escalated(s, answer)
 	case answer.Conclusion != review.Pass && answer.Conclusion != review.Fail:
 		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
-	case !d.stands(answer):
-		s.stance = Outdated
+	case !d.stands(s.Reviewer, answer):
+		if s.stance = Outdated; answer.Head == d.pull.Head {
+			d.note("The stack has changed since " + s.title() + " was asked, so its pass no longer counts.")
+		}
 	case answer.Conclusion == review.Fail && d.insists(s):
 		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop merge %s` or `/reviewloop waive %s`: %s holds only to what was dismissed, so it is not asked again.",
 			d.pull.Head.Short(), s.Name, s.title()).about(s.Name)
@@ -188,7 +211,7 @@ func (d *decider) readInbox(s *seat) *verdict {
 	last := &mail.Answers[given-1]
 	escalated := last.Conclusion == review.Escalated
 	// After lost state the channel takes over the review of this head, so asking for it costs no round.
-	if s.record.Key == "" && last.Head == d.pull.Head && !escalated {
+	if s.record.Key == "" && d.stands(s.Reviewer, last) {
 		given--
 	}
 	s.record.Answers = max(s.record.Answers, given)
@@ -224,7 +247,7 @@ func (d *decider) gatherAnswer(r *Reviewer) {
 		return
 	}
 	answer := d.answer(d.sit(r))
-	if !d.stands(answer) {
+	if !d.stands(r, answer) {
 		return
 	}
 	url := d.answerURL(answer)
@@ -265,7 +288,7 @@ func (d *decider) publishAnswer(s *seat) *verdict {
 		return d.relayMail(v, s)
 	}
 	answer := d.answer(s)
-	if !d.stands(answer) {
+	if !d.stands(s.Reviewer, answer) {
 		return nil
 	}
 	findings := d.found(func(f *Finding) bool { return f.Reviewer == s.Name })

@@ -77,7 +77,7 @@ func (t *thread) readAnswer(l *letter, r *request, load func(string) ([]byte, er
 	if err := r.checkRound(body.Round, body.ReviewRound); err != nil {
 		return nil, err
 	}
-	a := &answer{letter: l, body: body, Answer: review.Answer{Key: r.key, Head: body.Head.head(), At: l.created}}
+	a := &answer{letter: l, body: body, Answer: review.Answer{Key: r.key, Head: body.Head.head(), At: l.created, Layer: r.layer}}
 	// The reviewer's clock is not GitHub's.
 	if a.At.After(t.Now) {
 		a.At = t.Now

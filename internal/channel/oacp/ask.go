@@ -3,7 +3,6 @@ package oacp
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"reviewloop/internal/pr"
@@ -33,6 +32,7 @@ type requestBody struct {
 	Branch          string    `yaml:"branch"`
 	Base            string    `yaml:"base"`
 	BaseHead        pr.SHA    `yaml:"base_head,omitempty"`
+	Stack           layer     `yaml:"stack,omitempty"`
 	Head            pr.SHA    `yaml:"declared_head"`
 	RequestedHead   pr.SHA    `yaml:"requested_head"`
 	Summary         string    `yaml:"diff_summary"`
@@ -51,22 +51,11 @@ type requestBody struct {
 	Number int `yaml:"request_number"`
 }
 
-type addressedBody struct {
-	Commit    pr.SHA     `yaml:"commit_sha"`
-	Head      pr.SHA     `yaml:"validated_head"`
-	Round     int        `yaml:"round"`
-	Summary   string     `yaml:"changes_summary"`
-	Packet    string     `yaml:"findings_packet,omitempty"`
-	Addressed []string   `yaml:"addressed_finding_ids"`
-	Touched   []string   `yaml:"touched_files"`
-	Responses []response `yaml:"responses,omitempty"`
-	Direction string     `yaml:"human_direction,omitempty"`
-}
-
-type response struct {
-	ID     string        `yaml:"id"`
-	Action review.Action `yaml:"action"`
-	Reply  string        `yaml:"reply,omitempty"`
+// layer is a [pr.Layer] as a request states it.
+type layer struct {
+	Position  int    `yaml:"position,omitempty"`
+	Below     int    `yaml:"below_pr,omitempty"`
+	BelowHead pr.SHA `yaml:"below_head,omitempty"`
 }
 
 // ask sends what is still unsent of a request, and gives the memo.
@@ -97,7 +86,7 @@ func (p *post) ask(want review.Request) (string, error) {
 func (t *thread) mayTakeOver(want review.Request) bool {
 	r := t.latest()
 	switch {
-	case want.Memo != "" || r == nil || r.head != want.Head:
+	case want.Memo != "" || r == nil || r.head != want.Head || r.layer != want.Layer:
 		return false
 	case r.answer != nil:
 		return r.base == want.Base && r.answer.Head == want.Head && r.answer.Conclusion != review.Escalated
@@ -149,7 +138,7 @@ func (t *thread) requestBody(want review.Request) requestBody {
 		limit = min(limit, MaxRounds)
 	}
 	body := requestBody{
-		PR: t.Number, Repo: t.Repository, Branch: want.Branch, Base: want.Base, BaseHead: want.BaseTip,
+		PR: t.Number, Repo: t.Repository, Branch: want.Branch, Base: want.Base, BaseHead: want.BaseTip, Stack: layer(want.Layer),
 		Head: want.Head, RequestedHead: want.Head, Summary: cmp.Or(prose(want.Title), "Pull request "+t.number),
 		Round: round, ReviewRound: round, MaxRounds: max(limit, round), Turns: reviewerTurns, Seconds: reviewerSeconds,
 		SideEffects: []string{writesPacket, sendsReply}, Direction: prose(want.Direction), Key: want.Key, Number: number,
@@ -166,52 +155,16 @@ func (t *thread) requestBody(want review.Request) requestBody {
 // prose makes another's words fit to be passed on.
 func prose(s string) string { return clip(secret.Scanner{}.Redact(s), 500) }
 
+const stackChanged = "The stack changed."
+
 func supersedeReason(last *request, want review.Request) string {
 	switch {
 	case last.head != want.Head && last.head != "":
 		return fmt.Sprintf("The head moved from %s to %s.", last.head, want.Head)
 	case last.base != want.Base && last.base != "":
 		return "The base branch changed."
+	case last.layer != want.Layer:
+		return stackChanged
 	}
 	return "No usable answer came, so we ask again."
-}
-
-func (p *post) sendAddressed(last *request, want review.Request) error {
-	a := last.answer
-	body := addressedBody{Commit: want.Head, Head: want.Head, Round: last.round, Direction: prose(want.Direction)}
-	if a.Conclusion == review.Fail {
-		body.Packet = string(a.body.Packet)
-	}
-	for _, name := range want.Touched {
-		body.Touched = append(body.Touched, prose(name))
-	}
-	for _, h := range want.Handled {
-		if h.Action == review.Fixed && !slices.Contains(body.Addressed, h.Ref) {
-			body.Addressed = append(body.Addressed, h.Ref)
-		}
-		if h.Action != "" {
-			body.Responses = append(body.Responses, response{h.Ref, h.Action, prose(h.Reply)})
-		}
-	}
-	body.Summary = changes(a, want.Head, len(body.Addressed))
-	m := message{kind: kindAddressed, parent: a.letter.id, subject: fmt.Sprintf("Addressed round %d of PR %s", last.round, p.number)}
-	return sendBody(p, p.markFor(string(kindAddressed), a.letter.id, string(want.Head)), m, body)
-}
-
-// changes explains both heads, and claims no fix that we did not make.
-func changes(a *answer, head pr.SHA, fixed int) string {
-	heads := fmt.Sprintf("You reviewed %s, and the head is now %s.", a.Head, head)
-	switch a.Head {
-	case "":
-		heads = fmt.Sprintf("Your answer named no full validated_head, and the head is %s.", head)
-	case head:
-		heads = fmt.Sprintf("The head is still %s.", head)
-	}
-	switch {
-	case len(a.Findings) == 0:
-		return heads
-	case fixed == 0 && a.Head != head:
-		return heads + " No finding is known to be fixed; please check each again."
-	}
-	return fmt.Sprintf("%s Findings fixed: %d of %d.", heads, fixed, len(a.Findings))
 }

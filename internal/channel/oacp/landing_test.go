@@ -1,6 +1,7 @@
 package oacp_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -203,6 +204,30 @@ func TestStackAChangedDependencyVoidsTheLGTMOfTheSameHead(t *testing.T) {
 	s.tick("WAITING_REVIEW")
 	s.wantOpen()
 	s.wantMail("request addressed request", "")
+}
+
+func TestStackAChangeBelowOrOfMembershipVoidsTheLGTM(t *testing.T) {
+	for name, change := range map[string]func(s *story, lower *githubsim.Pull){
+		"a push below":   func(_ *story, lower *githubsim.Pull) { lower.Push(githubsim.Files{"more.txt": "more\n"}) },
+		"a new stack":    func(s *story, lower *githubsim.Pull) { s.github.Stack(lower, s.pull) },
+		"a closed layer": func(s *story, lower *githubsim.Pull) { s.github.SetOpen(lower.Number(), "maya", false) },
+	} {
+		for _, lost := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", state lost: ", lost), func(t *testing.T) {
+				s, lower := stacked(t, false)
+				s.tick("APPROVED")
+				change(s, lower)
+				if lost {
+					s.loseState()
+				}
+				s.tick("WAITING_REVIEW")
+				s.tick("WAITING_REVIEW")
+				s.wantOpen()
+				s.wantMail("request addressed request", "")
+				s.equal("it is told why", strings.Contains(must(s.Received())[1].Body, "The stack changed."), true)
+			})
+		}
+	}
 }
 
 func TestStackTheLowestLandsAloneAndOnlyOnceItHasACommit(t *testing.T) {

@@ -29,6 +29,7 @@ type request struct {
 	round, number int
 	head          pr.SHA
 	base          string
+	layer         pr.Layer
 	direction     string
 	supersedes    string
 	answer        *answer
@@ -36,16 +37,17 @@ type request struct {
 
 // sentBody is what we read back of a request, with the older names of its fields.
 type sentBody struct {
-	PR            text `yaml:"pr"`
-	Repo          text `yaml:"repo"`
-	Base          text `yaml:"base"`
-	Head          text `yaml:"declared_head"`
-	RequestedHead text `yaml:"requested_head"`
-	Round         text `yaml:"round"`
-	ReviewRound   text `yaml:"review_round"`
-	Supersedes    text `yaml:"supersedes_message_id"`
-	Key           text `yaml:"request_key"`
-	Number        text `yaml:"request_number"`
+	PR            text  `yaml:"pr"`
+	Repo          text  `yaml:"repo"`
+	Base          text  `yaml:"base"`
+	Head          text  `yaml:"declared_head"`
+	RequestedHead text  `yaml:"requested_head"`
+	Round         text  `yaml:"round"`
+	ReviewRound   text  `yaml:"review_round"`
+	Supersedes    text  `yaml:"supersedes_message_id"`
+	Key           text  `yaml:"request_key"`
+	Number        text  `yaml:"request_number"`
+	Stack         layer `yaml:"stack"`
 	// Direction is free text in our own requests and may be a mapping in another author's.
 	Direction any `yaml:"human_direction"`
 }
@@ -173,7 +175,7 @@ func (t *thread) addRequest(l *letter, m memo) {
 	}
 	r := &request{
 		letter: l, key: cmp.Or(string(body.Key), l.id), head: cmp.Or(body.Head, body.RequestedHead).head(),
-		base: string(body.Base), supersedes: string(body.Supersedes),
+		base: string(body.Base), layer: pr.Layer(body.Stack), supersedes: string(body.Supersedes),
 	}
 	r.round, _ = cmp.Or(body.Round, body.ReviewRound, "1").count()
 	r.number, _ = body.Number.count()

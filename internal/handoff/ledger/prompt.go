@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-// The labels of the prompt's lines that a scripted reviewer needs.
-const (
-	DiffLabel  = "Frozen evidence file (the diff under review): "
-	PriorLabel = "Prior finding IDs: "
-)
-
 // Brief is what a reviewer is told of one round. Whatever can be long is in a
 // file, because the prompt has to fit into one argument.
 type Brief struct {
@@ -53,12 +47,12 @@ func (l Ledger) Prompt(b Brief) string {
 		"",
 		"Packet path: " + b.RecordPath,
 		"Base SHA: " + b.Base,
-		DiffLabel + b.DiffPath,
+		"Frozen evidence file (the diff under review): " + b.DiffPath,
 		"Paths in scope: " + strings.Join(strings.Fields(paths), " "),
 		fmt.Sprintf("Round: %d", l.Rounds+1),
 	}
 	if l.Rounds > 0 {
-		lines = append(lines, PriorLabel+cmp.Or(strings.Join(IDs(l.Entries), ", "), "(none)"))
+		lines = append(lines, "Prior finding IDs: "+cmp.Or(strings.Join(IDs(l.Entries), ", "), "(none)"))
 	}
 	lines = append(lines, b.Notes...)
 	if b.Deep {
