@@ -37,7 +37,7 @@ func (w wording) isSummary(d *document, lines []line, reading Reading) bool {
 	}
 	blocks := slices.ContainsFunc(reading.Findings, func(f Finding) bool { return f.Severity == Blocker })
 	held := w[meansDoubt].hold(lines) || w[meansConcern].hold(lines) || w[meansBlocker].hold(lines)
-	return !held && !(blocks && reading.Verdict) && onlyDescribes(d, lines)
+	return !held && (!blocks || !reading.Verdict) && onlyDescribes(d, lines)
 }
 
 // readUnknown reads a response that has none of the preset's wording.
@@ -140,7 +140,7 @@ func (w wording) readReservation(d *document, lines []line) (Reading, bool) {
 		return Reading{Label: Ambiguous, Why: "the reviewer's wording for doubt", Verdict: true}, true
 	}
 	if verdict, ok := w[meansClean].match(lines, ownWords); ok {
-		return objection(d, passage(verdict.from))
+		return objection(d, passage(verdict.from), lines)
 	}
 	return Reading{}, false
 }

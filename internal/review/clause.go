@@ -10,6 +10,7 @@ type force int
 
 const (
 	courteous force = iota // Thanks or a greeting.
+	thanks                 // Thanks for something.
 	backs                  // A check that was made, or a point that is settled.
 	pleased                // Praise or agreement, perhaps about a part or about the talk.
 	nods                   // It approves, if nothing else is said.
@@ -29,6 +30,8 @@ type setting struct {
 	inline bool
 	// anchored is set if any sentence names something definite, to which "it" can refer.
 	anchored bool
+	// answering is set if it quotes something, so that what is so "now" settles the quoted point.
+	answering bool
 }
 
 // judgement is what one sentence does, taken alone.
@@ -44,32 +47,41 @@ type judgement struct {
 	states bool
 	// understated is set for a remark that may be more than a nit.
 	understated bool
+	// rest is set if it speaks of what is left beside something else, as in "otherwise fine".
+	rest bool
+	// account is set if it only tells what the change does.
+	account bool
 }
 
 func (in setting) judge(s *sentence) judgement {
+	if in.describing && s.isAccount() {
+		return judgement{force: describes, account: true}
+	}
 	var j judgement
-	open := sentence{asks: s.asks} // The clauses that are not known to be harmless.
+	open := sentence{asks: s.asks, introduces: s.introduces} // The clauses that are not known to be harmless.
 	marked, last := false, describes
-	for _, clause := range s.clauses {
-		parts := [][]string{clause}
-		if _, whole := formula(clause); !whole {
-			parts = atConjunctions(clause)
+	for _, words := range afterPastDoubt(s.parts()) {
+		if rest, ok := withoutRest(words); ok {
+			words, j.rest = rest, true
 		}
-		for _, words := range parts {
-			f, whole := formula(words)
-			if !whole {
-				words = plainly(words)
-				f = harmless(words, last)
+		f, whole := formula(words)
+		switch {
+		case !whole:
+			words = plainly(words)
+			if f = harmless(words, last); f == describes && in.answering && slices.Contains(words, "now") && isCalm(words) {
+				f = pleased
 			}
-			if slices.Contains(words, wordMinor) {
-				marked, f = true, describes
-			}
-			// Approving words inside a remark belong to the remark.
-			if last = f; f == describes || s.asks || (marked && !onlyNitTalk(open.clauses)) {
-				open.clauses = append(open.clauses, words)
-			} else {
-				j.force, j.does[f] = max(j.force, f), true
-			}
+		case last == backs && ticking().opens(words):
+			f = backs
+		}
+		if slices.Contains(words, wordMinor) {
+			marked, f = true, describes
+		}
+		// Approving words inside a remark belong to the remark.
+		if last = f; f == describes || s.asks || (marked && !onlyNitTalk(open.clauses) && (!j.rest || !whole)) {
+			open.clauses = append(open.clauses, words)
+		} else {
+			j.force, j.does[f] = max(j.force, f), true
 		}
 	}
 	if len(open.clauses) > 0 {
@@ -77,11 +89,72 @@ func (in setting) judge(s *sentence) judgement {
 		j.bare = marked && onlyNitTalk(open.clauses)
 		j.force = in.weighOpen(&open, &j, marked)
 	}
+	j.understated = j.understated || (j.bare && j.does[approves] && s.has(postponing())) || (j.does[nods] && s.has(addressing()))
 	return j
+}
+
+// parts gives its clauses, with those that are no set phrase cut at their conjunctions.
+func (s sentence) parts() [][]string {
+	var parts [][]string
+	for _, clause := range s.clauses {
+		if _, whole := formula(clause); whole {
+			parts = append(parts, clause)
+		} else {
+			parts = append(parts, atConjunctions(clause)...)
+		}
+	}
+	return parts
+}
+
+// afterPastDoubt leaves out a doubt that its author once had, as in "I was worried about this, but the test covers it".
+func afterPastDoubt(parts [][]string) [][]string {
+	if len(parts) < 2 || !onceDoubting().opens(parts[0]) || parts[1][0] != "but" || len(parts[1]) == 1 {
+		return parts
+	}
+	return slices.Concat([][]string{parts[1][1:]}, parts[2:])
+}
+
+// withoutRest takes words such as "otherwise" out of a clause that is a set phrase without them.
+func withoutRest(words []string) ([]string, bool) {
+	if !remaining().in(words) {
+		return nil, false
+	}
+	rest := remaining().replace(words, "overall")
+	_, whole := formula(rest)
+	return rest, whole
 }
 
 func onlyNitTalk(clauses [][]string) bool {
 	return !slices.ContainsFunc(clauses, func(c []string) bool { return !covered(c, nitTalk()) })
+}
+
+// asksForChange reports whether a clause is a request. A vague one counts only where something says what it is about.
+func (in setting) asksForChange(words []string) bool {
+	definite := in.inline || in.anchored
+	return (requesting().in(words) || ordering().opens(words) || ((definite || len(words) > 3) && isImperative(words))) && !idle().in(words) && (definite || !vague().in(words))
+}
+
+// isImperative tells an order by its form, whatever its verb: a word that can be nothing else, and then an object.
+func isImperative(words []string) bool {
+	words = words[max(0, politely().longest(words, 0)):]
+	inflected := func(ending string) bool { return strings.HasSuffix(words[0], ending) }
+	return takingObject().opens(words) && !neverVerb().opens(words) && !finiteVerb().in(words) && !merit().opens(words) && !hedging().opens(words) &&
+		!slices.ContainsFunc([]string{"s", "ed", "ing", "ly"}, inflected)
+}
+
+// statements gives what a sentence states about the code, as opposed to a question, a feeling or a report of the author's own reading.
+func (s sentence) statements() sentence {
+	var stated sentence
+	for _, c := range s.clauses {
+		if !s.asks && !aboutSelf().opens(c) && !musing().in(c) && !approving().in(c) && !waiting().in(c) {
+			stated.clauses = append(stated.clauses, c)
+		}
+	}
+	return stated
+}
+
+func (s sentence) hasClauseOver(words int) bool {
+	return slices.ContainsFunc(s.clauses, func(c []string) bool { return len(c) > words })
 }
 
 // weighOpen judges the clauses of a sentence that are not known to be harmless.
@@ -89,28 +162,23 @@ func (in setting) weighOpen(s *sentence, j *judgement, marked bool) force {
 	concrete := s.isConcrete()
 	faulty := j.faults || s.has(blemishing())
 	self := aboutSelf().opens(s.clauses[0])
-	asks := slices.ContainsFunc(s.clauses, func(c []string) bool {
-		return (requesting().in(c) || ordering().opens(c)) && !idle().in(c) && (in.inline || in.anchored || !vague().in(c))
-	})
-	// What it states about the code, as opposed to a question, a feeling or a report of the author's own reading.
-	var stated sentence
-	for _, c := range s.clauses {
-		if !s.asks && !aboutSelf().opens(c) && !musing().in(c) && !approving().in(c) && !waiting().in(c) {
-			stated.clauses = append(stated.clauses, c)
-		}
-	}
-	j.states = stated.has(naming()) ||
-		(stated.isConcrete() && !self && (in.inline || slices.ContainsFunc(stated.clauses, func(c []string) bool { return len(c) > 3 })))
+	asks := slices.ContainsFunc(s.clauses, in.asksForChange) || (!s.asks && s.has(holding())) ||
+		(len(s.clauses) > 1 && s.has(barePlea()) && (in.inline || !s.has(hedging())))
+	stated := s.statements()
+	// On a line of code, a statement needs no subject to be about that line.
+	onLine := in.inline && (stated.isConcrete() || (stated.hasClauseOver(1) && !stated.has(hedging())))
+	j.states = stated.has(naming()) || (!self && (onLine || (stated.isConcrete() && stated.hasClauseOver(3) && !s.introduces)))
 	switch {
 	case marked && !j.grave && !s.has(insisting()):
-		j.understated = j.faults
+		// A plea that follows the remark is a second matter.
+		j.understated = j.faults || slices.ContainsFunc(s.clauses[min(2, len(s.clauses)):], pleading().opens)
 		return remarks
 	case cosmetic().opens(s.clauses[0]) && !j.grave && !j.faults && !s.has(symptoms()):
 		j.understated = true
 		return remarks
 	case concrete && s.has(conditions()) && !s.has(waiting()) && !s.asks && (j.does[approves] || s.has(approving()) || s.has(withholding())):
 		return demands
-	case asks, in.inline && s.has(pointed()), faulty && concrete, concrete && !self && s.has(wanting()):
+	case asks, in.inline && s.has(pointed()), faulty && concrete, (concrete || in.inline) && !self && s.has(wanting()) && !s.has(expecting()):
 		return demands
 	case (in.inline || in.anchored) && (stated.has(failing()) || stated.has(blemishing())):
 		return demands
@@ -179,7 +247,7 @@ func plainly(words []string) []string {
 	if !limiting().in(words) {
 		words = mending().replace(words, wordMended)
 	}
-	return optional().replace(reassuring().replace(words, wordFine), wordMinor)
+	return optional().replace(topical().replace(reassuring().replace(words, wordFine), "case"), wordMinor)
 }
 
 // maxHarmless is how many words a clause may have for one phrase in it to vouch for the rest.
@@ -192,21 +260,36 @@ func harmless(words []string, before force) force {
 	switch {
 	case backing().in(words):
 		f = backs
-	case praising().in(words), len(words) > 1 && covered(words, smallTalk()):
+	case grateful().opens(words):
+		f = thanks
+	case (praising().in(words) || merit().in(words)) && !proposing().in(words), len(words) > 1 && covered(words, smallTalk()):
 		f = pleased
-	case (before == backs || before == pleased) && len(words) <= 5 && !finiteVerb().in(words) &&
+	case (before >= thanks && before <= pleased) && len(words) <= 5 && !finiteVerb().in(words) &&
 		(listing().opens(words) || strings.HasSuffix(words[0], "ing")):
 		f = before
 	}
-	if f == describes || len(words) > maxHarmless || hedging().in(words) || objects(words) {
+	if f == describes || !isCalm(words) {
 		return describes
 	}
 	return f
+}
+
+// isCalm reports whether a clause is short and has no word that worries.
+func isCalm(words []string) bool {
+	return len(words) <= maxHarmless && !hedging().in(words) && !wanting().in(words) && !objects(words)
 }
 
 var (
 	naming     = grammar(wordCode)
 	finiteVerb = grammar(`is | are | was | were | has | have | does | do | can | gets | goes | returns | got`)
 	listing    = grammar(`(the | its | both | on | in | against | for | including | especially | #code) | (locally | tests | docs | fixtures | staging | tidy | simple | clear | focused | readable | linux | windows | macos | mac | ios | android | chrome | firefox | safari | mobile | desktop) $`)
-	hearsay    = grammar(`#who (approved | signed | is)`)
+	ticking    = grammar(`(✅ | ✔) $`)
+	addressing = grammar(`^ #who`)
+	politely   = grammar(`((could | can | would) (you | we))? please | (could | can | would) (you | we) | (would it be | is it) possible to`)
+	barePlea   = grammar(`^ please $`)
+	pleading   = grammar(`^ also? please _`)
+	// takingObject phrases have the form of an order, unless they open with one of neverVerb.
+	takingObject = grammar(`^ _ (the | this | these | those | them | it | a | an | by #n | by (two | four) | to #code) `)
+	neverVerb    = grammar(`^ (#code | #quote | #who | #link | #n | #fine | #mended | #minor | i | we | you | in | on | at | for | with | from | to | of | by | about | like | as | all | both | just | and | or | so | also | then | now | even | such | quite | what | why | how | where | that | than | over | under | through | per | re | see | love | got | saw | read | took | found | ran | did | thought | note | let | ah | oh | yes | ok | merge | ship | enjoy | imagine | explain | clarify | describe | discuss | review | confirm | share | approve | remind | give | get | go | take | think | tell | ask | say | feel | talk | hope | made | left | thank)`)
+	hearsay      = grammar(`#who (approved | signed | is)`)
 )

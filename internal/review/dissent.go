@@ -27,23 +27,26 @@ var ordering = grammar(`^ ` + gently + ` (do not)? ` + change + ` _ | ^ please `
 var requesting = grammar(`
 	please ` + gently + ` (do not)? ` + change + ` | (could | can | would | will | should | shall) (not)? (you | we | this | it | that) ` + gently + ` (` + change + ` | be ` + changed + `)
 	(should | must | ought to | (need | needs | has | have | got | want) to | let us | had better | why not | better to | remember to | forgot to | make sure to) ` + gently + ` (` + change + ` | be ` + gently + ` ` + changed + `)
-	(consider | suggest | recommend | mind | how about | what about | worth | try | needs | after | before) ` + changing + ` | make sure | (i | we) would ` + gently + ` (rather)? ` + change + `
+	(consider | suggest | recommend | mind | how about | what about | worth | try | needs | after | before) ` + changing + ` | (i | we) would? (recommend | suggest) _ | make sure | (i | we) would ` + gently + ` (rather)? ` + change + `
 	` + provided + ` that? (you | we) (have)? ` + gently + ` (` + change + ` | ` + changed + `) | would be (better | safer | good | nice | great) to ` + change + `
-	ought to be | (it | this | that) (should | must) be $ | bitte | veuillez | il (faut | faudrait) | merci de | por favor | hay que | пожалуйста
+	ought to be | (it | this | that) (should | must) be $ | ^ (this | it | that)? (should | must) (be | say | read) _ $ | bitte | veuillez | il (faut | faudrait) | merci de | por favor | hay que | пожалуйста
 `)
 
 // wanting phrases ask for a change where the sentence also names something definite.
 var wanting = grammar(`
-	should | must | ought | need | needs | needed | requires | (has | have) to | instead | rather than | consider | would (like | prefer | want | expect) | could (be | use) | i want
-	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) (` + changed + ` | sorted | dealt with | in place) | pending (a | an | the) | modulo | except | apart from | aside from | other than
+	should | must | ought | need | needs | needed | requires | (has | have) to | instead | rather than | consider | ^ (could | can) (this | it) (come with | get | have) | would (like | prefer | want | expect) | could (be | use) | i want
+	` + provided + ` _ _? _? _? _? (is | are | gets | get | has been) (` + changed + ` | sorted | dealt with | in place) | pending (a | an | the) | modulo | except | apart from | aside from | other than | ❌
 `)
+
+// proposing phrases turn praise towards something that is not there yet, as in "it is sensible to check".
+var proposing = grammar(`(plan | planning | going) to | to (` + change + ` | have | do) | way to | ^ (a | an | some | more) _ _? _? (is | are)`)
 
 // failing phrases say that something is at fault.
 var failing = grammar(`
 	bug | bugs | buggy | wrong | wrongly | incorrect | incorrectly | broken | breaks | break | broke | breaking | crash | crashes | crashed | crashing | panic | panics | panicked
 	fail | fails | failed | failing | leak | leaks | leaked | leaking | race | races | racy | deadlock | deadlocks | hang | hangs | hung | overflow | overflows | underflows | throws | threw | raises
 	stack trace | traceback | (divide | divides | division) by zero | npe | dereference | misses | lacks | forgot | forgets | forgotten | ignores | ignored | ignoring | swallows | swallowed | drops | loses | lost | deletes | wipes | overwrites | corrupts | corrupted | truncates | skips
-	unsafe | insecure | vulnerable | vulnerability | injection | xss | exposes | exposed | bypass | bypasses | plaintext | unhashed | unencrypted | unauthenticated | unvalidated | unsanitized | plain text | hardcoded | hard-coded | off-by-one | off by one | regression | regressed
+	unsafe | insecure | vulnerable | vulnerability | injection | xss | exposes | exposed | bypass | bypasses | plaintext | unhashed | unencrypted | unauthenticated | unvalidated | unsanitized | plain text | hardcoded | hard-coded | off-by-one | off by | has no _ | regression | regressed
 	unhandled | unchecked | unreachable | unbounded | undefined | untested | uninitialized | unescaped | inverted | reversed | backwards | swapped | flaky
 	twice | forever | infinite | quadratic | slower | times out | blows up | segfault | segfaults | garbage | is red | out of (bounds | range | date | memory) | too (slow | high | low | late | early) | missing _? (check | test | tests | await | lock | validation | index | guard | handling)
 	(does | do | will | did) not (work | compile | build | handle | close | check | match | exist | cover | return | release | pass | run | validate | account) | no longer (works | compiles | builds | passes)
@@ -60,7 +63,7 @@ var symptoms = grammar(`
 `)
 
 // pointed phrases ask for a change or name a fault when they stand on a line of code.
-var pointed = grammar(`^ (can | could | should) not? (this | it | these) be _ | (is | are) (always | never) _`)
+var pointed = grammar(`^ (can | could | should) not? (this | it | these) be _ | (is | are) (always | never) _ | instead $`)
 
 // contrasting phrases set what happens against what should, which is definite whatever it names.
 var contrasting = grammar(`_ _ _ instead of _`)
@@ -69,10 +72,10 @@ var contrasting = grammar(`_ _ _ instead of _`)
 var musing = grammar(`
 	sure | unsure | convinced | feel | feels | feeling | understand | follow | like | love | approach | idea | interesting | hard to (judge | say | tell) | reminds | wonder | wondering | curious | opinion | thoughts | hmm | odd | weird | strange
 	said | says | told | prints | printed | wrote | cc | fyi | see | i (got | could | had | was) | context | for reference | by the way | btw | ^ #code $ | (looks | look | looked) ` + good + ` | reviewed | approved | approval | looked at | got to | yet | running $ | waiting | later | tomorrow
-`)
+` + expectation)
 
 // limiting phrases keep words such as "issues fixed" from meaning that they are.
-var limiting = grammar(provided + ` | not | no | never | nothing | none | with | without | but | only | half | some | most | few | almost | nearly | get | want | need | needs | like | see`)
+var limiting = grammar(provided + ` | not | no | never | nothing | none | with _ | without | but | only | half | some | most | few | almost | nearly | get | want | need | needs | like | see`)
 
 // conditions make a verdict depend on something.
 var conditions = grammar(provided)
@@ -89,7 +92,7 @@ var waiting = grammar(`(` + provided + ` | wait for | waiting (for | on)) the? (
 // grave phrases are too weighty for a nit, whatever it calls itself.
 var grave = grammar(`
 	must | blocking | blocker | required | critical | mandatory | before (merge | merging | (this | it | we | you) (can)? (merge | merges | land | lands | ship | ships | goes in | is merged))
-	(do | can | should) not (merge | ship | land | approve) | (has | have | needs | need) to be (fixed | addressed | changed) | changes requested | (request | requesting) changes
+	(do | can | should) not (merge | ship | land | approve) | (has | have | needs | need) to (be (fixed | addressed | changed) | go in | happen | change) | changes requested | (request | requesting) changes
 	crash | crashes | panic | panics | leak | leaks | deadlock | deadlocks | race | injection | xss | vulnerable | vulnerability | data loss | corrupts | bypass | bypasses | security | password | passwords | secret | secrets
 	(will | this | it) (break | breaks | fail | fails) | real (bug | problem | issue) | (bigger | more serious | main) (problem | issue | concern) | more (importantly | seriously)
 	hold (off | on | this) | wait (for | until | with) | until | (am | are | still) against | object to | blocked | disagree | not ready | before (this | it) _ | causes | not (a | just a | only a | merely a | really)? #minor
@@ -110,13 +113,13 @@ var doubting = grammar(doubt)
 
 // hedging phrases also limit, postpone or report what someone else thinks, which is no doubt in an account of a change.
 var hedging = grammar(doubt + `
-	` + provided + ` | without | before | while | only | half | part | parts | portion | the rest | remaining | some of | will | quickly | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
+	` + provided + ` | without | before | while | because | alone | in advance | #n of #n | better (with | as | to) | (like | prefer | liked | preferred) the old | (place | spot) for | (the | that) commit from | only | half | part | parts | portion | the rest | remaining | some of | will | quickly | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
 	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message | error | errors | luck | try | start | idea | direction | progress
-	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed) | inline | below | above | ran into | by (accident | luck | chance) | old (code | one)
+	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed | rebased | added | merged) | inline | below | above | ran into | by (accident | luck | chance) | old (code | one)
 `)
 
 // turning phrases begin a new thought, or go back on what came before.
-var turning = grammar(`^ (but | however | also | separately | additionally | that said | though | although | actually | wait | unfortunately | one more thing | oh | and also)`)
+var turning = grammar(`^ (but | however | also | separately | additionally | that said | though | although | actually | wait | unfortunately | one more thing | oh | and also | aber | mais | pero | mas | ma | maar | но)`)
 
 // reserving phrases attach a reservation to a verdict.
 var reserving = grammar(`
@@ -132,25 +135,24 @@ var things = grammar(`
 	config | default | bound | condition | case | retry | retries | sql | url | path | name | memory | counter | handler | parser | script | version | typo | lockfile | button | page | build | date | value | user
 	job | worker | queue | server | client | api | route | module | package | helper | constructor | callback | hook | regex | cursor | session | cookie | row | record | payload | body | output | message
 	option | setting | env | credential | permission | auth | login | upload | export | offset | count | size | length | timestamp | timezone | encoding | json | yaml | workflow | dockerfile | image | link
-	assertion | fixture | mock | todo | print | object | struct | interface | enum | caller | line | entry | entries | queries | database | directory | folder | limit | process | event | listener | form | dialog
+	assertion | fixture | mock | print | object | struct | interface | enum | caller | line | entry | entries | queries | database | directory | folder | limit | process | event | listener | form | dialog
 	race | leak | crash | deadlock | injection | overflow | regression | watcher | service | component | template | model | view | controller | adapter | decoder | encoder | reader | writer | stream | channel
-	param | id | statement | expression | operator | comparison | filter | sort | copy | clone | port | host | certificate | signature | hash | unit | timer | interval | status | state | result | element | item
+	implementation | logic | param | id | statement | expression | operator | comparison | filter | sort | copy | clone | port | host | hostname | certificate | signature | hash | unit | timer | interval | status | state | result | element | item
 `)
 
 // vague phrases have the form of a request, and an object that means nothing by itself.
-var vague = grammar(`(^ | please | you | we | to | should | must) ` + gently + ` ` + change + ` (it | this | that | these | things | everything | something | stuff)? (up | first | please | better | nicer | cleaner | somehow)? $`)
+var vague = grammar(`(^ | please | you | we | to | should | must) ` + gently + ` (fix | change | rework | refactor | handle | check | make | clean up | tidy | correct | adjust | update | stop | skip | ignore | keep | test) (it | this | that | these | things | everything | something | stuff)? (up | first | please | better | nicer | cleaner | somehow)? $`)
+
+// expectation uses "should" for what is likely, not for what is wanted.
+const expectation = `should (be | get) (fine | ok | okay | good | enough | ready | better | easy | easier | faster | quicker) $`
+
+var expecting = grammar(expectation)
 
 // idle phrases have the form of a request and ask nothing of the code.
 var idle = grammar(`
-	make (sense | of it | time) | check (with | back | in) | keep (up | going | me | it up | in mind) | (ignore | skip) (my | me | that $ | the above) | (call | ping) me | use your | write (back | to) | drop (me | by)
+	` + expectation + ` | (recommend | suggest) (merging | approving | approval | we merge) | make (sense | of | time) | check (with | back | in) | keep (up | going | me | it up | in mind) | (ignore | skip) (my | me | that $ | the above) | (call | ping) me | use your | write (back | to) | drop (me | by)
 	^ _ (is | was | looks | look | seems | coverage | passes | plan | results | works | makes | reads) | ^ _ for the _ (is | looks) | ^ (clean | tidy | clear | correct) (and | now | enough) | stop by | take out $
 `)
-
-// A sentence that is a denial, such as "nothing needs a push before merging", reserves nothing unless it makes an exception.
-var (
-	denying   = grammar(`nothing | no | none`)
-	excepting = grammar(`except | but | apart | aside | other than | beyond`)
-)
 
 // aboutSelf phrases open a sentence about its author's own reading, which asks nothing of the code.
 var aboutSelf = grammar(`^ (but | and | so)? (i | we) (am | have | had | did | do | will | was | only | still | can | need | just | looked | read | skimmed) | ^ (have | did | will | not (sure | read | tested | reviewed) | still | only | looking | reviewing | no idea)`)
@@ -162,5 +164,12 @@ var (
 	brokenDown = grammar(`^ _ _? (encountered an error | (was | is) unable to (review | generate a review)) | ^ (the | code)? review (failed | timed out) $`)
 )
 
-// persisting phrases hold to a finding.
+// holding phrases keep a finding open, and so ask for its change again.
+var holding = grammar(`
+	still (stands | stand | applies | holds | wrong | broken | incorrect | fails | failing | crashes | leaks | happens | reproduces | missing | unfixed | unresolved | (a | an) (bug | problem | issue))
+	^ (no | nope)? ((this | it | that) (is | was | has))? still? not (yet | really | fully | been)? (fixed | addressed | resolved) | i still (want | need | would like) (this | it | that) | i (stand by | insist) | (this | that | it) (does | did) not (fix | solve | address) (it | this | that)
+	(problem | issue | bug) (is still (there | here | present) | remains | persists) | ^ (my | the | this) (finding | point | comment | request) (stands | remains)
+`)
+
+// persisting phrases may hold to something.
 var persisting = grammar(`still | stands | remains | persists | stand by | insist | unresolved | unfixed | unaddressed`)

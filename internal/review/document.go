@@ -227,7 +227,8 @@ func (f *flattener) add(l line) {
 	}
 	l.lower, l.from = fold(l.text), f.lineStart
 	l.folds, l.lists = f.folds, f.lists
-	l.quoted, l.tangled = f.quotes+f.quoteTags > 0, f.knots > 0 || (len(l.lower) > maxLine && l.visible())
+	l.quoted = f.quotes+f.quoteTags > 0 || (l.kind == hiddenLine && f.strikeTags > 0)
+	l.tangled = f.knots > 0 || (len(l.lower) > maxLine && l.visible())
 	f.inAlert = f.inAlert || (f.quotes == 1 && strings.HasPrefix(l.lower, "[!"))
 	l.alert = f.inAlert && f.quotes == 1
 	f.doc.lines = append(f.doc.lines, l)

@@ -14,6 +14,10 @@ type tally struct {
 	uneasy bool
 	// states is set if something is stated about the code that is neither praise nor optional.
 	states bool
+	// rest is set if it approves only what is left beside something else.
+	rest bool
+	// explicit is set if it has words that can be nothing but a verdict, and trailing if words that are not understood follow the last approving ones.
+	explicit, trailing bool
 }
 
 // readProse reads ordinary language. It approves only if one clause is nothing but an approval, and every other is known to be harmless.
@@ -29,7 +33,7 @@ func readProse(d *document, lines []line, in setting) Reading {
 	switch {
 	case t.has[demands]:
 		return d.asFinding(Blocker, "it asks for a change")
-	case t.states && !slices.Contains(t.has[nods:describes], true) && (!in.describing || t.has[doubts]):
+	case t.states && (t.rest || !slices.Contains(t.has[nods:describes], true)) && (!in.describing || t.has[doubts]):
 		return d.asFinding(Blocker, "it points at something in the code")
 	case len(d.suggestions) > 0 && !t.has[remarks]:
 		return d.asFinding(Blocker, "it suggests a change")
@@ -43,7 +47,7 @@ func readProse(d *document, lines []line, in setting) Reading {
 		return d.asFinding(Minor, "it is marked as optional")
 	case in.inline && !slices.Contains(t.has[nods:], true) && !quotes && !shows && !struck:
 		return Reading{Label: Boilerplate, Why: "it only praises or agrees"}
-	case slices.Contains(t.has[backs:], true) || quotes || shows || struck:
+	case slices.Contains(t.has[thanks:], true) || quotes || shows || struck:
 		return Reading{Label: Ambiguous, Why: whyUnknown}
 	}
 	return Reading{Label: Boilerplate, Why: "it says nothing about the change"}
@@ -53,14 +57,16 @@ func readProse(d *document, lines []line, in setting) Reading {
 func (t *tally) approves(in setting, quotes, shows bool) bool {
 	alone := !t.has[pleased] && !t.has[describes]
 	switch {
-	case t.uneasy, t.has[describes] && !in.describing, shows && !t.has[backs] && !t.has[remarks]:
+	case t.uneasy, t.has[describes] && (!in.describing || t.trailing), shows && !t.has[backs] && !t.has[remarks]:
+		return false
+	case t.rest && !t.has[remarks], quotes && !t.explicit && !t.has[backs]:
 		return false
 	case t.has[approves]:
 		return true
 	case t.has[remarks] || quotes:
 		return false
 	}
-	return (t.has[nods] && alone) || (t.has[assents] && (alone || in.describing))
+	return (t.has[nods] && alone && !t.has[thanks]) || (t.has[assents] && (alone || in.describing))
 }
 
 func (d *document) nitsAt(lines []line, at []int) []Finding {
@@ -107,6 +113,7 @@ func readPlainNotice(said []sentence, lines []line) (Reading, bool) {
 func (in setting) weigh(said []sentence, lines []line) tally {
 	var t tally
 	in.anchored = slices.ContainsFunc(said, sentence.isConcrete)
+	in.answering = anyLine(lines, (*line).borrowed)
 	judged := make([]judgement, len(said))
 	for i := range said {
 		judged[i] = in.judge(&said[i])
@@ -127,7 +134,7 @@ func (in setting) weigh(said []sentence, lines []line) tally {
 		case excused, inList && !j.faults:
 			j.force, j.understated = remarks, j.faults
 		case inParagraph && !j.faults && !j.turns && (j.force != demands || !s.has(symptoms()) || judged[i-1].bare):
-			j.force, j.understated = remarks, j.force != describes && !judged[i-1].bare
+			j.force, j.understated = remarks, (j.force != describes || !s.has(english())) && !judged[i-1].bare
 		}
 		t.add(j, s, l)
 	}
@@ -135,16 +142,18 @@ func (in setting) weigh(said []sentence, lines []line) tally {
 	return t
 }
 
-// isAlarming reports whether a line opens a warning, or is the output of something that failed.
+// isAlarming reports whether a line opens a warning, or is a patch or the output of something that failed.
 func isAlarming(l *line) bool {
 	shows := func(word string) bool { return strings.Contains(l.lower, word) }
-	return l.lower == "[!warning]" || l.lower == "[!caution]" ||
-		(l.kind == codeLine && !l.quoted && slices.ContainsFunc([]string{"fail", "error", "panic", "traceback", "exception"}, shows))
+	return l.lower == "[!warning]" || l.lower == "[!caution]" || l.lower == "[!important]" ||
+		(l.kind == codeLine && !l.quoted && slices.ContainsFunc([]string{"fail", "error", "panic", "traceback", "exception", "\n+"}, shows))
 }
 
 func (t *tally) add(j judgement, s *sentence, l *line) {
 	t.has[j.force] = true
 	t.states = t.states || (j.states && j.force != remarks && !s.has(conceding()))
+	t.rest, t.explicit = t.rest || j.rest, t.explicit || (j.does[approves] && s.has(explicit()))
+	t.trailing = (j.force == describes && !j.account) || (t.trailing && !j.does[approves] && !j.does[assents])
 	for f, does := range j.does {
 		t.has[f] = t.has[f] || does
 	}
@@ -154,19 +163,4 @@ func (t *tally) add(j judgement, s *sentence, l *line) {
 	// Words that are folded away or are the text of a link may be anyone's, and a nit may understate a fault.
 	displayed := l.folds > 0 || (l.links != "" && !strings.ContainsAny(l.lower, ",.!["))
 	t.uneasy = t.uneasy || (slices.Contains(j.does[nods:], true) && displayed) || j.understated
-}
-
-// objection reads the lines around a bot's clean verdict for a request or a reservation.
-func objection(d *document, lines []line) (Reading, bool) {
-	said, reserved := sentences(lines)
-	for _, s := range said {
-		if (s.has(optional()) && !s.has(grave())) || (len(s.clauses) == 1 && denying().opens(s.clauses[0]) && !s.has(excepting())) {
-			continue
-		}
-		if s.has(requesting()) || (s.has(reserving()) && (s.has(failing()) || s.has(naming()))) {
-			return d.asFindingAt(lines, "a clean verdict beside a request"), true
-		}
-		reserved = reserved || s.has(reserving())
-	}
-	return Reading{Label: Ambiguous, Why: "a clean verdict with a reservation"}, reserved
 }

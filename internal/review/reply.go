@@ -33,9 +33,9 @@ func objects(words []string) bool {
 		((requesting().in(words) || ordering().opens(words)) && !idle().in(words))
 }
 
-// unsettles reports whether a clause objects, hedges or holds to something.
+// unsettles reports whether a clause worries or may hold to something.
 func unsettles(words []string) bool {
-	return objects(words) || hedging().in(words) || wanting().in(words) || persisting().in(words)
+	return !isCalm(words) || persisting().in(words)
 }
 
 // onlyChats reports whether a text is small talk. A sentence in a language that the rules do not know is not,
@@ -55,9 +55,7 @@ func onlyChats(d *document, lines []line) bool {
 func onlyDescribes(d *document, lines []line) bool {
 	clauses, ok := plainClauses(d, lines)
 	return ok && !slices.ContainsFunc(clauses, func(words []string) bool {
-		words = curing().replace(plainly(words), wordMended)
-		return failing().in(words) || blemishing().in(words) || grave().in(words) || requesting().in(words) || ordering().opens(words) ||
-			doubting().in(words) || reserving().in(words) || persisting().in(words) || working().opens(words) || promising().opens(words)
+		return speaksAgainst(words) || ordering().opens(words) || working().opens(words) || promising().opens(words)
 	})
 }
 
@@ -101,8 +99,6 @@ var (
 	planning = grammar(`^ ((i | we) (will | am | are) | will)? (merge | merging | deploy | deploying | release | releasing | ship | shipping | land | landing) (it | this)? $
 		(^ | i | we) will (merge | deploy | release | ship | land | tell | let | announce | tag | cut) | (this | it) will (go out | ship | be (in | released | deployed)) | tomorrow | yesterday | later | (last | next) week | quickly
 		(after | before) (the | my | our)? (lunch | dinner | standup | stand-up | meeting | weekend | holiday | holidays | break) | (when | once) (i am | i get | we are) back | (when | once) (ci | the build) (is green | passes | finishes)`)
-	// curing phrases name a fault that a change is said to remove.
-	curing = grammar(`(fix | fixes | fixing | resolve | resolves | address | addresses | prevent | prevents | preventing | avoid | avoids | avoiding | removes | removing | eliminates | corrects | replaces) (a | an | the | some | several | two)? _? _? (` + faults + ` | crash | crashes | leak | leaks | race | deadlock | panic | overflow | typo | typos | unused | deprecated | redundant | duplicated | stale | outdated)`)
 	// english holds words of which nearly every English clause has one.
 	english = grammar(`#fine | #mended | the | a | an | this | that | it | i | we | you | my | your | our | is | are | was | for | to | of | in | on | at | with | by | and | have | good | great | happy | welcome | congrats | congratulations | sorry | apologies`)
 )

@@ -123,7 +123,7 @@ func (s *splitter) take(text string, line int) int {
 	case strings.ContainsRune("*_'\"¡", r) || unicode.Is(unicode.Sk, r) || unicode.IsMark(r):
 	case r == '&':
 		s.add("and")
-	case r != '👍' && unicode.Is(unicode.So, r):
+	case r != '👍' && r != '🚢' && unicode.Is(unicode.So, r):
 		s.endClause()
 		s.add(string(r))
 		s.endClause()
@@ -201,7 +201,7 @@ func wordEnd(text string) int {
 var contractions = map[string][]string{
 	"cannot": {"can", "not"}, "can't": {"can", "not"}, "cant": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
 	"dont": {"do", "not"}, "doesnt": {"does", "not"}, "didnt": {"did", "not"}, "isnt": {"is", "not"}, "havent": {"have", "not"},
-	"let's": {"let", "us"}, "lets": {"let", "us"}, "im": {"i", "am"}, "e.g": {"example"}, "i.e": {"example"}, "n/a": {"none"},
+	"let's": {"let", "us"}, "lets": {"let", "us"}, "e.g": {"example"}, "i.e": {"example"}, "n/a": {"none"},
 	"w/o": {"without"}, "and/or": {"or"}, "p.s": {"also"}, "pls": {"please"}, "plz": {"please"},
 }
 

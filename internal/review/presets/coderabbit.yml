@@ -13,13 +13,13 @@ coderabbit:
       - '^\W*(prompt for|fix) all\b.*\bai agents'
     quota:
       - '<!-- this is an auto-generated comment: rate limited by coderabbit'
-      - '^\W*(rate limit exceeded|review limit reached|review rate limited)\W*$'
+      - '^\W*(rate limit exceeded|review limit reached|review rate limited)(\W*$|[.:!] | [—–-] )'
     declined:
       - '<!-- this is an auto-generated comment: (skip review|review paused) by coderabbit'
-      - '^\W*(review skipped|reviews paused)\W*$'
+      - '^\W*(review skipped|reviews paused)(\W*$|[.:!] | [—–-] )'
     broken:
       - '<!-- this is an auto-generated comment: failure by coderabbit'
-      - '^\W*review failed\W*$'
+      - '^\W*review failed(\W*$|[.:!] | [—–-] )'
     working:
       - '<!-- this is an auto-generated comment: review in progress by coderabbit'
       - '^\W*currently processing new changes'
@@ -27,13 +27,13 @@ coderabbit:
       - '^actionable comments posted: ([1-9]\d*)'
     finding-sections:
       - '^\W*outside diff range (and nitpick )?comments'
-      - '^\W*(duplicate comments|comments failed to post|(critical|major|minor|other) comments) \(\d+\)'
+      - '^\W*(duplicate comments?|comments failed to post|(critical|major|minor|other) comments) \(\d+\)'
       - '^\W*merge risk\W+(moderate|medium|high|critical)'
     nit-sections: '^\W*nitpick comments'
     item: '^(`[^`]+` )?`(line range hint )?l?\d+(-l?\d+)?`:'
     concern:
       - under: '^\W*merge risk'
-        all: '\b(should|must|needs? to) be (fixed|addressed|corrected|resolved)|\bplease (fix|add|address)|\bbefore merg|\bnot (yet )?(ready|safe) to merge'
+        all: '\b(should|must|needs? to) (be (fixed|addressed|corrected|resolved)|[^bn]\w+)|\bplease (fix|add|address)|\bbefore merg|\bnot (yet )?(ready|safe) to merge|(^|[.;] |, so )(fix|add|guard|split|restore|revert|remove|handle) |^\W*(moderate|medium|high|critical)\b'
     clean:
       - '^no actionable comments were generated'
       - '^actionable comments posted: 0$'

@@ -9,9 +9,9 @@ codex:
       - '<!-- codex-review-state:v1 .*"code_review": ?\{[^}]*"commit_sha": ?"([0-9a-f]{7,40})"'
     ignored-sections: '^\W*about codex in github'
     quota:
-      - '^\W*you(''ve| have) (reached|hit) your codex usage limit'
-      - '^\W*(codex|your|the)\b.{0,40}usage limits? (have|has) been reached'
-    declined: '^\W*to use codex here'
+      - all: '(reached|hit) your codex usage limit|usage limits? (have|has) been reached'
+        none: ['💡 codex review', 'didn''t find any major issues', '^\[p\d badge\]']
+    declined: '^.{0,40}\bto use codex here'
     broken:
       - '^\W*codex review: something went wrong'
       - '<!-- codex-review-state:v1 .*"status": ?"(failed|error|errored|cancell?ed|timed_out)"'
@@ -26,6 +26,8 @@ codex:
     doubt:
       # Its findings were resolved, which is no review of the result.
       - '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
+      # A state that is neither "completed" nor any of those above.
+      - '<!-- codex-review-state:v1 .*"status": ?"([^c]|c[^o])'
     clean:
       - '^\W*codex review: didn''t find any major issues(\.|!|$)'
       - all:

@@ -8,14 +8,17 @@ copilot:
     ignored-sections: '^\W*(resolved since last review|show a summary per file|file summaries|what changed in this pr)'
     quota: '^\W*copilot\b.{0,40}unable to review.*\b(quota|limit|budget)'
     declined: '^\W*copilot\b.{0,20}(wasn''t|was not|isn''t) able to review'
-    broken: '^\W*copilot\b.{0,20}(encountered an error|unable to review)'
+    broken:
+      - '^\W*copilot\b.{0,20}(encountered an error|unable to review)'
+      - all: '\b(encountered an error|unable to review this pull request)'
+        none: ['<!-- ccr-overview', '^pull request overview$', '^copilot reviewed']
     findings:
       - '^findings: ([1-9]\d*)'
       - '^([1-9]\d*) open (finding|issue)'
       - '^copilot reviewed\b.* generated ([1-9]\d*) (new )?comment'
       - '^open \([1-9]\d*\)'
       - '^\W*changes recommended$'
-    finding-sections: '^\W*(suppressed comments|comments suppressed due to low confidence|previously missed) \([1-9]'
+    finding-sections: '^\W*(suppressed comments?|comments? suppressed due to low confidence|previously missed) \([1-9]'
     item: '^[\w./-]+:\d+$'
     doubt: '^\W*needs a closer look'
     clean:

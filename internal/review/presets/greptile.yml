@@ -13,7 +13,7 @@ greptile:
       - all: '\b(reached|used|hit|out of|exceeded|exhausted)\b.{0,40}\b(credits?|review limit)\b|\bcredit limit\b'
         none: ['<!-- greptile_(summary|outside_diff)', 'confidence score', '^\[p\d\]']
     declined:
-      - '^\W*your (free )?trial has (ended|expired)'
+      - '^.{0,40}\byour (\w+ ){0,2}trial has (ended|expired)'
       - '^\W*(too many files changed for review|no reviewable files)'
       - all: '<!-- greptile-status'
         none: '\b(credits?|in progress|reviewing)\b'

@@ -24,6 +24,9 @@ qodo:
     nit-sections: '^\W*(advisory comments|optional|informational)\W*$'
     item: '^\d+\. '
     settled: '(✓|✗) (resolved|dismissed)'
+    concern:
+      - all: '^\W*security concerns: '
+        none: '^\W*security concerns: (no|none)\b'
     doubt:
       - '^\W*ticket compliance analysis ❌'
       # A finding that someone dismissed was not judged by Qodo.

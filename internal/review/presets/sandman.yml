@@ -10,6 +10,9 @@ sandman:
     finding-sections: '^(blocking|important)( findings| issues)?( \(\d+\))?:?$'
     nit-sections: '^nits?( \(\d+\))?:?$'
     item: '^\W*(blocking|important|nit)\b ?[\]:(—–-]'
+    doubt:
+      - all: '^(summary|findings)$'
+        none: '^decision\b'
     clean:
       - under: '^decision:?$'
         all: '^(✅ )?approved($|[.!:]| [—–-] )'
