@@ -94,7 +94,7 @@ func (d *decider) due(s *seat) Reason {
 	case s.stance == AtWork && request == nil:
 		d.adoptWork(s)
 	case s.stance == HasFindings && len(d.found((*Finding).needsFix)) == 0:
-		return Settled
+		return d.dueAsSettled(s)
 	case s.stance == Vague:
 		return d.dueToClarify(s)
 	case s.stance == Down:
@@ -114,6 +114,18 @@ func (d *decider) adoptWork(s *seat) {
 		url = s.basis.URL
 	}
 	d.open(s, Request{Mark: Mark{At: d.now}, URL: url, Unasked: true}, "")
+}
+
+// dueAsSettled asks again, unless that keeps bringing back what a maintainer has dismissed.
+func (d *decider) dueAsSettled(s *seat) Reason {
+	const enough = 2
+	repeated := d.found(func(f *Finding) bool { return f.Dismissed && f.Reviewer == s.Name && !f.at.Before(s.turn.Request.At) })
+	if s.turn.Asked[Settled] < enough || len(repeated) == 0 {
+		return Settled
+	}
+	s.held = d.stop(AwaitingDecision, "Comment `/reviewloop merge %s` or `/reviewloop waive %s`, or push: %s keeps raising a finding that was dismissed.",
+		d.pull.Head.Short(), s.Name, s.title()).about(s.Name, "dismissed")
+	return ""
 }
 
 func (d *decider) dueToClarify(s *seat) Reason {

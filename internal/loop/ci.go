@@ -86,8 +86,11 @@ func (d *decider) ci() *CI {
 	for _, check := range checks {
 		run := runs[check.Run]
 		// The run that replaces a cancelled one may not have reached this job yet.
+		// A job that was cancelled before its name was worked out never recurs under that name.
 		if next := current[workflowOf(run)]; check.State == pr.Failed && next.ID > run.ID && next.State == pr.Running {
 			check.State = pr.Running
+		} else if next.ID > run.ID && strings.Contains(check.Name, "${{") {
+			check.State = pr.Skipped
 		}
 		// A stale check has not failed, but it satisfies no requirement.
 		if check.State == pr.Lapsed && d.required(check) {
@@ -167,7 +170,7 @@ func (d *decider) saysMore(run pr.Run) bool {
 		return false
 	}
 	return !slices.ContainsFunc(d.pull.Checks, func(c pr.Check) bool {
-		return c.Run == run.ID && (c.State == run.State || run.State == pr.Failed)
+		return c.Run == run.ID && (c.State == run.State || (run.State == pr.Failed && c.State != pr.Passed && c.State != pr.Skipped))
 	})
 }
 

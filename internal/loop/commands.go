@@ -39,6 +39,9 @@ func (d *decider) obeyCommands() {
 			return r.By.Is(d.pull.Viewer) && !r.At.Before(o.WrittenAt())
 		})
 		if acknowledged && (o.verb == "retry" || o.verb == "status") {
+			if broken := d.state.Broken; o.verb == "retry" && broken != nil && d.facts.Damage == nil && d.stored == nil && !o.WrittenAt().Before(broken.At) {
+				d.state.Broken = nil
+			}
 			continue
 		}
 		owed := Owed{Comment: o.ID, Key: "answer-" + o.key, Emoji: pr.ThumbsUp, Status: o.verb == "status"}
@@ -49,6 +52,8 @@ func (d *decider) obeyCommands() {
 			d.state.Owed = newest(append(d.state.Owed, owed), keptIntents)
 		}
 	}
+	// Later rules gather the findings again, once the dismissals and the requests are known.
+	d.gathered = false
 	d.dropWithdrawn(orders)
 	// A key stays even if its comment is hidden for a while, as when its author's access lapses.
 	d.state.Obeyed = newest(distinct(append(d.state.Obeyed, obeyed...)), max(keptKeys, len(obeyed)))
@@ -212,13 +217,11 @@ func (d *decider) dismiss(o order) string {
 	}
 	id := strings.Trim(o.args[0], "#`:,")
 	meant := d.found(func(f *Finding) bool { return strings.EqualFold(f.ID, id) || (f.thread != nil && f.URL == id) })
-	// Later rules gather them again, once the requests are known.
-	d.gathered = false
 	if len(meant) == 0 {
 		return "No open finding has the id " + code(id) + ". " + form
 	}
 	f := meant[0]
-	d.state.Dismissals = newest(append(d.state.Dismissals, Dismissal{f.ID, f.fingerprint()}), keptPrints)
+	d.state.Dismissals = newest(append(d.state.Dismissals, Dismissal{f.ID, f.fingerprint(), o.WrittenAt()}), keptPrints)
 	d.record(Entry{"dismissed", f.link(), o.Author.String(), clip(strings.Join(o.args[1:], " "), 160)})
 	entry(&d.state.Tallies, f.Reviewer).Dismissed++
 	d.passBack(f.Reviewer, review.Handled{Ref: f.Ref, Action: review.Disputed, Reply: "A maintainer dismissed it: " + strings.Join(o.args[1:], " ")})

@@ -1,13 +1,6 @@
 package loop
 
-import (
-	"bytes"
-	"maps"
-	"slices"
-	"strings"
-
-	"reviewloop/internal/pr"
-)
+import "reviewloop/internal/pr"
 
 // conclude turns the verdict into a decision. When the rules want nothing
 // done, the effect is whatever people have yet to be told.
@@ -26,7 +19,7 @@ func (d *decider) conclude(v *verdict) Decision {
 	if d.live && !d.facts.Newer {
 		decision.Evidence = d.evidence()
 		d.log(v.outcome)
-		d.tendCache()
+		d.renewCache()
 		// Saving a fresh state over one that could not be read would hide the damage.
 		if !v.unsaved && (d.stored != nil || d.readable || d.facts.Damage == nil) {
 			decision.State = d.state
@@ -126,26 +119,5 @@ func (d *decider) log(outcome Outcome) {
 	s, head := d.state, d.pull.Head.Short()
 	if n := len(s.Log); n == 0 || s.Log[n-1].Outcome != outcome || s.Log[n-1].Head != head {
 		s.Log = newest(append(s.Log, Change{d.now, outcome, head}), keptLog)
-	}
-}
-
-// keptWriters bounds the cache of permissions. Those dropped are looked up again.
-const keptWriters = 300
-
-func (d *decider) tendCache() {
-	if len(d.renewals) > 0 && (d.stored == nil || !bytes.Equal(d.state.Encode(), d.stored.Encode())) {
-		for _, renew := range d.renewals {
-			renew()
-		}
-	}
-	writers := d.state.Known.Writers
-	if len(writers) <= keptWriters {
-		return
-	}
-	logins := slices.SortedFunc(maps.Keys(writers), func(a, b string) int {
-		return 2*writers[a].At.Compare(writers[b].At) + strings.Compare(a, b)
-	})
-	for _, login := range logins[:len(logins)-keptWriters] {
-		delete(writers, login)
 	}
 }

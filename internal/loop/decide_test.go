@@ -1,6 +1,7 @@
 package loop_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,9 @@ func TestTheCIGate(t *testing.T) {
 		{"required and skipped", steps(add(pr.Check{ID: 2, Name: "e2e", State: pr.Skipped}), func(f *fixture) { f.pull.BaseRules.Checks = []string{"e2e"} }), loop.WaitingReview, 1},
 		{"stale", add(pr.Check{ID: 2, Name: "e2e", State: pr.Lapsed}), loop.WaitingReview, 1},
 		{"required and stale", steps(add(pr.Check{ID: 2, Name: "e2e", State: pr.Lapsed}), func(f *fixture) { f.policy.RequiredChecks = []string{"e2*"} }), loop.WaitingCI, 0},
+		{"a failed run whose jobs all passed", steps(runs(pr.Run{ID: 1, Workflow: "CI", State: pr.Failed}), add(pr.Check{ID: 2, Name: "a", Run: 1, State: pr.Passed})), loop.WaitingFix, 0},
+		{"a matrix that was cancelled unexpanded", steps(runs(pr.Run{ID: 1, State: pr.Failed}, pr.Run{ID: 2, State: pr.Passed}),
+			add(pr.Check{ID: 2, Name: "a (${{ matrix.os }})", Run: 1, State: pr.Failed})), loop.WaitingReview, 1},
 		{"only a skipped check", steps(none, add(pr.Check{ID: 2, Name: "docs", State: pr.Skipped})), loop.WaitingCI, 0},
 		{"our own job", steps(runs(pr.Run{ID: 1, Path: ".github/workflows/reviewloop.yml", State: pr.Running}), add(pr.Check{ID: 2, Name: "tick", Run: 1, State: pr.Running})), loop.WaitingReview, 1},
 		{"a run that awaits a maintainer", runs(pr.Run{ID: 1, Workflow: "CI", State: pr.ActionRequired}), loop.CINeedsApproval, 0},
@@ -174,6 +178,97 @@ func TestWhatTakesAnApprovalBack(t *testing.T) {
 	})
 }
 
+func replies(by pr.Account, body string) func(*fixture) {
+	return func(f *fixture) {
+		f.pull.Threads[0].Comments = append(f.pull.Threads[0].Comments, pr.Inline{Post: f.post(by, body)})
+	}
+}
+
+func TestWhatHappensInAThread(t *testing.T) {
+	fixed, approves := steps(replies(pr.Actions, "<!-- reviewloop:fixed k -->"), (*fixture).push, tick), reviews(rita, pr.Approved)
+	check(t, steps(tick, reviews(maya, pr.Commented, blocker)), []rule{
+		{"a fix", steps(fixed, approves), loop.Approved, 0},
+		{"thanks for a fix", steps(fixed, replies(maya, "Thanks!"), approves), loop.Approved, 0},
+		{"doubt about a fix", steps(fixed, replies(maya, "Hmm, that didn't help."), approves), loop.WaitingFix, 0},
+		{"a fix that a force-push may have dropped", steps(fixed, func(f *fixture) { f.event(pr.ForcePushed) }, tick, approves), loop.WaitingFix, 0},
+		{"a blocker after a deferral", steps(replies(pr.Actions, "<!-- reviewloop:deferred k -->"), replies(maya, blocker), approves), loop.WaitingFix, 0},
+		{"its opener approves, and another has joined in", steps(replies(rita, blocker), reviews(maya, pr.Approved)), loop.WaitingFix, 0},
+		{"both approve", steps(replies(rita, blocker), reviews(maya, pr.Approved), approves), loop.Approved, 0},
+		{"a change request outlives its fix", steps(reviews(maya, pr.ChangesRequested), fixed, approves, wait(23*time.Hour)), loop.WaitingFix, 0},
+		{"for a day", steps(reviews(maya, pr.ChangesRequested), fixed, approves, wait(24*time.Hour)), loop.ChangesUnresolved, 0},
+	})
+}
+
+func TestADismissedFindingBuysOnlyTwoMoreReviews(t *testing.T) {
+	f := newFixture()
+	steps(tick, reviews(rita, pr.Commented, blocker))(f)
+	f.comment(maya, "/reviewloop dismiss "+f.tick().Findings[0].ID+" It cannot be nil.")
+	for range 5 {
+		steps(tick, reviews(rita, pr.Commented, blocker))(f)
+	}
+	if d := f.tick(); d.Outcome != loop.AwaitingDecision || d.Pass != 3 {
+		t.Errorf("%s after %d passes", d.Outcome, d.Pass)
+	}
+}
+
+func TestADismissalCoversOneFinding(t *testing.T) {
+	dismiss := func(f *fixture) {
+		f.comment(maya, "/reviewloop dismiss "+f.tick().Findings[0].ID+" It cannot be nil here.")
+	}
+	elsewhere := steps(reviews(maya, pr.Commented, blocker), func(f *fixture) { f.pull.Threads[1].Line = 400 })
+	check(t, steps(tick, reviews(rita, pr.Approved), reviews(maya, pr.Commented, blocker)), []rule{
+		{"the one that it names", dismiss, loop.Approved, 0},
+		{"also raised again", steps(dismiss, elsewhere), loop.Approved, 0},
+		{"not the same words that were open elsewhere", steps(elsewhere, dismiss), loop.WaitingFix, 0},
+		{"not what another adds to its thread", steps(dismiss, replies(robin, "Please also close the file in `load()`.")), loop.WaitingFix, 0},
+	})
+}
+
+func TestACrowdOfOnlookersLetsTheStateRest(t *testing.T) {
+	f := newFixture()
+	f.tick()
+	for n := range 600 {
+		f.comment(pr.Account{Login: fmt.Sprint("onlooker", n)}, "Thanks!")
+	}
+	f.tick()
+	before := string(f.state.Encode())
+	if steps(wait(time.Second), tick)(f); string(f.state.Encode()) != before {
+		t.Error("the state changed")
+	}
+}
+
+func TestAMergeIsNotStoredBeforeItIsFinished(t *testing.T) {
+	f := newFixture()
+	f.tick()
+	f.pull.State = pr.Merged
+	if d := f.tick(); d.Outcome != loop.Merging || d.State != nil {
+		t.Errorf("%s, with the state %v", d.Outcome, d.State)
+	}
+}
+
+func TestNoFixerWorksOnAHeadThatTheBranchHasLeft(t *testing.T) {
+	f := newFixture()
+	f.policy.Fixers = []loop.Fixer{{Method: loop.Run}}
+	steps(tick, reviews(rita, pr.Commented, blocker))(f)
+	f.pull.BranchTip = sha(9)
+	if d := f.tick(); d.Outcome != loop.WaitingFix || len(made[loop.Attempt](f)) > 0 {
+		t.Errorf("%s, with %v", d.Outcome, f.effects)
+	}
+}
+
+func TestARetryDuringAnAttemptThatThenFails(t *testing.T) {
+	f := newFixture()
+	f.policy.Fixers = []loop.Fixer{{Method: loop.Run}}
+	f.pull.Checks[0].State = pr.Failed
+	facts := loop.NewFacts(f.pull)
+	d := f.decide(facts)
+	f.state, facts.Results[d.Effect.Key()] = d.State, loop.Result{Failure: &pr.Failure{Kind: pr.Unavailable}}
+	f.comment(maya, "/reviewloop retry")
+	if d = f.decide(facts); d.Outcome != loop.Unavailable || d.Round != 0 {
+		t.Errorf("%s in round %d", d.Outcome, d.Round)
+	}
+}
+
 func TestAPresetsVerdict(t *testing.T) {
 	clean := func(head func(*fixture) pr.SHA) func(*fixture) {
 		return func(f *fixture) {
@@ -252,12 +347,7 @@ func TestAnyReplyButAWithdrawalHoldsToADisputedFinding(t *testing.T) {
 	for reply, want := range map[string]loop.Outcome{"I disagree.": loop.WaitingFix, "LGTM": loop.WaitingReview, "You are right, my mistake.": loop.WaitingReview} {
 		f := newFixture()
 		steps(tick, reviews(rita, pr.Commented, blocker))(f)
-		answer := func(by pr.Account, body string) {
-			f.pull.Threads[0].Comments = append(f.pull.Threads[0].Comments, pr.Inline{Post: f.post(by, body)})
-		}
-		answer(pr.Actions, "<!-- reviewloop:disputed k -->")
-		f.tick()
-		if answer(rita, reply); f.tick().Outcome != want {
+		if steps(replies(pr.Actions, "<!-- reviewloop:disputed k -->"), tick, replies(rita, reply))(f); f.tick().Outcome != want {
 			t.Errorf("%q: %s", reply, f.tick().Next)
 		}
 	}

@@ -1,10 +1,8 @@
 package loop
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"reviewloop/internal/pr"
@@ -29,6 +27,8 @@ type Finding struct {
 	// History is what has been said about it since.
 	History []Remark
 
+	// claims holds everyone who has asked for it, and when they last did.
+	claims     map[pr.Account]time.Time
 	post       int64
 	at         time.Time
 	handledAt  time.Time
@@ -51,12 +51,6 @@ type Handling struct {
 	Action review.Action `json:"action"`
 	At     time.Time     `json:"at"`
 	Reply  string        `json:"reply,omitempty"`
-}
-
-// Dismissal is a maintainer's word that a finding does not apply, wherever it is raised again.
-type Dismissal struct {
-	ID    string `json:"id"`
-	Print string `json:"print"`
 }
 
 // Open reports whether it still waits for a fix or a reply.
@@ -135,6 +129,7 @@ func (d *decider) raise(r *response, body review.Finding, identity ...string) *F
 	f := &Finding{
 		Finding: body, ID: digest(6, identity...), Title: review.Title(body.Body), URL: r.URL,
 		By: r.Author, Reviewer: r.Author.String(), post: r.ID, at: r.when(), thread: r.thread,
+		claims: map[pr.Account]time.Time{r.Author: r.when()},
 	}
 	if reviewer := d.reviewerOf(r.Author); reviewer != nil {
 		f.Reviewer = reviewer.Name
@@ -150,50 +145,6 @@ func (d *decider) raises(r *response) bool {
 	return !d.isMereAuthor(r.Author) && d.counts(r.Post, r.surface)
 }
 
-// gatherThread finds a thread's one finding: the first comment that counts and asks for something.
-func (d *decider) gatherThread(thread *pr.Thread) {
-	var f *Finding
-	said := d.conversation().byThread[thread]
-	for _, c := range thread.Comments {
-		if m, ours := d.ours(c.Post); ours && f != nil {
-			if f.Action, _ = m.action(); c.Tampered() {
-				f.Action = ""
-			}
-			f.handledAt = c.At
-			f.History = append(f.History, Remark{"reviewloop", strings.Replace(c.Body, m.String(), "", 1)})
-			continue
-		}
-		i := slices.IndexFunc(said, func(r *response) bool { return r.ID == c.ID })
-		switch {
-		case i < 0 || !d.raises(said[i]):
-		case f != nil:
-			d.discuss(f, said[i])
-		default:
-			f = d.openThread(said[i])
-		}
-	}
-}
-
-func (d *decider) openThread(r *response) *Finding {
-	label := d.read(r).Label
-	// Someone who rewrites a reviewer's words cannot make them harmless.
-	if r.Tampered() && label != review.Feedback {
-		label = review.Ambiguous
-	}
-	if label != review.Feedback && label != review.Nit && label != review.Ambiguous {
-		return nil
-	}
-	body := review.Finding{Severity: review.Blocker, Path: r.thread.Path, Line: r.thread.Line, Body: r.Body}
-	if label == review.Nit {
-		body.Severity = review.Minor
-	}
-	f := d.raise(r, body, "thread", strconv.FormatInt(r.thread.Comments[0].ID, 10))
-	f.vague = label == review.Ambiguous
-	f.onHead = r.thread.Commit == d.pull.Head || d.raisedOnHead(r)
-	f.takeSuggestion(r)
-	return f
-}
-
 // raisedOnHead reports whether a response came after this head was first put to a reviewer.
 func (d *decider) raisedOnHead(r *response) bool {
 	for _, turn := range d.head.Turns {
@@ -202,33 +153,6 @@ func (d *decider) raisedOnHead(r *response) bool {
 		}
 	}
 	return false
-}
-
-func (f *Finding) takeSuggestion(r *response) {
-	f.suggestion, f.suggests = review.Suggestion(r.Body)
-	f.suggests = f.suggests && !r.Tampered() && f.thread.Line > 0 && !f.thread.OnOldSide
-	f.vague = f.vague && !f.suggests
-}
-
-// discuss applies a later comment in a finding's thread.
-func (d *decider) discuss(f *Finding, r *response) {
-	f.History = append(f.History, Remark{r.Author.String(), r.Body})
-	label := d.read(r).Label
-	answers := r.Author.Is(f.By) && label != review.Boilerplate && label != review.Unavailable
-	switch {
-	case r.Author.Is(f.By) && f.contested() && !r.Tampered() && review.Concedes(r.Body):
-		f.Action = review.Fixed
-	case label == review.Feedback && f.Action != review.Deferred:
-		// The suggestion is no longer all that is asked for, unless the reply makes a new one.
-		f.Severity, f.Action, f.vague, f.at = review.Blocker, "", false, r.At
-		f.onHead = f.onHead || d.raisedOnHead(r)
-		f.takeSuggestion(r)
-	case answers && label == review.Approval && !r.Tampered() && (f.contested() || f.vague):
-		f.Action = review.Fixed
-	case answers && (f.Action == review.Unclear || f.contested()):
-		// Whatever is no withdrawal holds to it.
-		f.Action, f.at, f.onHead = "", r.At, f.onHead || d.raisedOnHead(r)
-	}
 }
 
 // gatherBody finds the findings that live in a comment, a review's body or a check.
@@ -298,69 +222,6 @@ func (d *decider) recallHandling(f *Finding) {
 	}
 }
 
-// dropRetired removes the findings that their own author has since approved.
-func (d *decider) dropRetired() {
-	approvals := map[pr.Account][]*response{}
-	d.findings = slices.DeleteFunc(d.findings, func(f *Finding) bool {
-		if _, ok := approvals[f.By]; !ok {
-			approvals[f.By] = d.approvalsBy(f.By)
-		}
-		return slices.ContainsFunc(approvals[f.By], func(r *response) bool {
-			// Only a preset's verdict moves with an edit: a typo mended in an old "LGTM" retires nothing.
-			after := r.At.After(f.at) || (d.read(r).Verdict && r.when().After(f.at))
-			after = after || (r.At.Equal(f.at) && f.thread == nil && r.surface == review.OnComment && r.ID > f.post)
-			return after && (r.ID != f.post || f.thread != nil) && !d.predates(r, f) && d.covers(r, f)
-		})
-	})
-}
-
-// covers reports whether an approval speaks of a finding. A bot's verdict may be on what is new
-// only; or it may be one more trace of the very review that raised the finding, such as an edited summary.
-func (d *decider) covers(approval *response, f *Finding) bool {
-	reviewer := d.reviewerOf(f.By)
-	switch {
-	case approval.formal == pr.Approved || reviewer == nil || reviewer.Preset == nil:
-		return true
-	case review.OnlyNew(approval.Body):
-		return f.contested()
-	case f.thread != nil && ((approval.ID > 0 && approval.At.After(f.at)) || (!f.onHead && !f.thread.Commit.NamedBy(d.read(approval).Commit))):
-		return true
-	}
-	between := func(at time.Time) bool { return !at.Before(f.at) && !at.After(approval.when()) }
-	return (f.thread == nil && !f.onHead) ||
-		slices.ContainsFunc(d.conversation().triggers, func(p pr.Post) bool { return between(p.At) && d.trusts(p) }) ||
-		slices.ContainsFunc(d.pull.Events, func(e pr.Event) bool { return e.Kind == pr.ReviewRequested && between(e.At) })
-}
-
-// predates reports whether an approval, although it came after a finding, is of code from before it.
-func (d *decider) predates(approval *response, f *Finding) bool {
-	if !d.namesOther(approval) {
-		return false
-	} else if f.onHead || f.thread == nil {
-		return f.onHead
-	}
-	named := cmp.Or(d.read(approval).Commit, string(approval.commit))
-	place := func(commit string) int {
-		return slices.IndexFunc(d.state.Log, func(c Change) bool { return strings.HasPrefix(commit, c.Head) })
-	}
-	if place(named) < 0 {
-		// A person may have approved a head that no tick saw.
-		return approval.formal != pr.Approved && !f.thread.Commit.NamedBy(named)
-	}
-	return place(named) < place(string(f.thread.Commit))
-}
-
-func (d *decider) approvalsBy(who pr.Account) []*response {
-	if who.Login == "" {
-		return nil
-	}
-	said := d.conversation().byAuthor[who]
-	if reviewer := d.reviewerOf(who); reviewer != nil {
-		said = slices.Concat(said, d.checkSigns(reviewer))
-	}
-	return slices.DeleteFunc(slices.Clone(said), func(r *response) bool { return !d.approves(r) })
-}
-
 // weighChangeRequests makes blockers of everything in a change request that asks for nothing weightier.
 func (d *decider) weighChangeRequests() {
 	for _, request := range d.changeRequests() {
@@ -411,16 +272,6 @@ func (d *decider) reopenIfHeld(f *Finding) {
 		if r.formal == pr.ChangesRequested || insists {
 			f.Action, f.onHead = "", true
 			f.History = append(f.History, Remark{r.Author.String(), r.Body})
-		}
-	}
-}
-
-func (d *decider) markDismissed() {
-	for _, dismissal := range d.state.Dismissals {
-		i := slices.IndexFunc(d.findings, func(f *Finding) bool { return f.ID == dismissal.ID })
-		for _, f := range d.findings {
-			again := f.fingerprint() == dismissal.Print || (i >= 0 && review.Same(d.findings[i].Finding, f.Finding))
-			f.Dismissed = f.Dismissed || f.ID == dismissal.ID || again
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -127,6 +128,10 @@ func (d *decider) assign(fixer *Fixer, t *Task) *verdict {
 	switch {
 	case d.state.Rounds >= d.policy.MaxRounds:
 		return d.exhausted(fmt.Sprintf("the pull request has had its %s (`max-rounds`)", count(d.policy.MaxRounds, "fix round")))
+	case d.pull.BranchTip != d.pull.Head:
+		v := going(WaitingFix, "Waiting for GitHub to show the branch's latest push, which a fix of %s would miss.", d.short())
+		v.wake = d.now.Add(time.Minute)
+		return v
 	case fixer.Unfit != "":
 		return d.needsSetup("%s", fixer.Unfit)
 	case d.facts.Delivering && t.Method != Apply:

@@ -33,7 +33,9 @@ func (d *decider) land() *verdict {
 	}
 	// Our own status may be among the branch's rules, so it comes first.
 	if d.ownStatus() != pr.StatusSuccess && !d.tried(d.statusKey(pr.StatusSuccess)) {
-		return going(outcome, "%s, but the merge waits for the `%s` status.", how, pr.StatusContext)
+		v := going(outcome, "%s, but the merge waits for the `%s` status.", how, pr.StatusContext)
+		v.unknown = d.pull.Mergeable != pr.NoConflict
+		return v
 	}
 	v := d.merge()
 	if v.outcome == "" {
@@ -306,14 +308,14 @@ func (d *decider) merged() *verdict {
 	d.state.Task = nil
 	v := going(Merged, "Nothing is left to do: %s is merged.", d.short())
 	if p.Merge == nil || p.Merge.Commit == "" {
-		return going(Merging, "Waiting for GitHub to show the merge commit of %s.", d.short())
+		v = going(Merging, "Waiting for GitHub to show the merge commit of %s.", d.short())
+	} else if wait := d.deleteBranch(v); wait != nil {
+		v = wait
+	} else if wait := d.tellAll(v, review.Landed, func(*seat) bool { return true }); wait != nil {
+		v = wait
 	}
-	if wait := d.deleteBranch(v); wait != nil {
-		return wait
-	}
-	if wait := d.tellAll(v, review.Landed, func(*seat) bool { return true }); wait != nil {
-		return wait
-	}
+	// A sweep finds unfinished merges by their status comment, so that comes last.
+	v.unsaved = v.effect != nil || v.outcome == Merging
 	return v
 }
 
@@ -335,8 +337,6 @@ func (d *decider) deleteBranch(v *verdict) *verdict {
 	case around.BranchProtected:
 		d.note("The branch is kept, because it is protected.")
 	default:
-		// A sweep finds unfinished merges by their status comment, so that comes last.
-		v.unsaved = true
 		return v.doing(DeleteRef{key, "refs/heads/" + p.Branch, p.Head})
 	}
 	l.Cleaned = true

@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 	"time"
 
@@ -54,9 +56,11 @@ func (d *decider) canWrite(who pr.Account, since time.Time) bool {
 	usable := d.current(known.At) && !known.At.Before(since)
 	need := Need{Topic: NeedWriter, Account: who}
 	if fresh, ok := d.facts.Writers[who]; ok {
-		d.cache(known.At.Before(since) || known.Value != fresh, known.At, func() {
-			put(&d.state.Known.Writers, who.Login, Cached[bool]{fresh, later(d.now, since)})
-		})
+		if !known.At.IsZero() || d.roomForWriter() {
+			d.cache(known.At.Before(since) || known.Value != fresh, known.At, func() {
+				put(&d.state.Known.Writers, who.Login, Cached[bool]{fresh, later(d.now, since)})
+			})
+		}
 		return fresh
 	}
 	if !usable {
@@ -65,6 +69,29 @@ func (d *decider) canWrite(who pr.Account, since time.Time) bool {
 	}
 	d.recall(need)
 	return known.Value
+}
+
+// keptWriters bounds the cache of permissions. Those that it has no room for are looked up by every tick.
+const keptWriters = 500
+
+func (d *decider) roomForWriter() bool {
+	writers := d.state.Known.Writers
+	if len(writers) >= keptWriters {
+		maps.DeleteFunc(writers, func(login string, known Cached[bool]) bool {
+			_, inUse := d.facts.Writers[pr.Account{Login: login}]
+			return !inUse && !d.current(known.At)
+		})
+	}
+	return len(writers) < keptWriters
+}
+
+// renewCache brings the expired entries up to date if the state is to be saved anyway.
+func (d *decider) renewCache() {
+	if len(d.renewals) > 0 && (d.stored == nil || !bytes.Equal(d.state.Encode(), d.stored.Encode())) {
+		for _, renew := range d.renewals {
+			renew()
+		}
+	}
 }
 
 func (d *decider) team(name string) Team {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
 
@@ -110,12 +111,25 @@ func (d *decider) nothingBlocks() *verdict {
 		return d.awaitReply(contested[0])
 	}
 	if requests := d.changeRequests(); len(requests) > 0 {
-		return going(WaitingFix, "The change request by %s still stands; it takes that reviewer's formal approval, or a dismissal on GitHub.", code(requests[0].Author.String()))
+		return d.awaitRequester(requests[0])
 	}
 	if open := d.found((*Finding).Blocks); len(open) > 0 {
 		return going(WaitingFix, "Answer and resolve %s, or comment `/reviewloop dismiss %s <reason>`.", count(len(open), "open thread"), open[0].ID)
 	}
 	return d.holds("No change request stands, and no finding is open.")
+}
+
+// awaitRequester waits for a change request to be lifted. Once the author has nothing left to answer, that has a deadline.
+func (d *decider) awaitRequester(request pr.Review) *verdict {
+	who := request.Author.String()
+	v := going(WaitingFix, "The change request by %s still stands; it takes that reviewer's formal approval, or a dismissal on GitHub.", code(who))
+	switch deadline := d.head.SeenAt.Add(day); {
+	case request.Commit == d.pull.Head || len(d.found(func(f *Finding) bool { return f.Open() && f.By.Is(request.Author) })) > 0:
+		return v
+	case d.now.Before(deadline):
+		return v.by(deadline)
+	}
+	return d.stop(ChangesUnresolved, "Ask %s to review %s, or dismiss that change request on GitHub: it is from an earlier head, and still stands.", code(who), d.short()).about(who)
 }
 
 func (d *decider) awaitReply(f *Finding) *verdict {

@@ -222,7 +222,7 @@ func (d *decider) answers(r *response) bool {
 	case r.reply:
 		// Only a reply that keeps a finding alive: the rest is talk among those in the thread.
 		return len(d.found(func(f *Finding) bool {
-			return f.thread == r.thread && f.Open() && (label == review.Feedback || (f.at.Equal(r.At) && f.By.Is(r.Author)))
+			return f.thread == r.thread && f.Open() && (label == review.Feedback || (f.claims[r.Author].Equal(r.At) && !f.vague))
 		})) > 0
 	default:
 		return label != review.Boilerplate && label != review.Approval && !d.read(r).Cursory

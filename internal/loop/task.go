@@ -149,6 +149,9 @@ func (d *decider) newTask(cause Cause, method Method, findings []*Finding, check
 	findings = findings[:min(len(findings), MaxTaskFindings)]
 	for i, f := range findings {
 		item := Item{ID: f.ID, Print: f.fingerprint(), Title: clip(f.Title, 80), By: f.By, Reviewer: f.Reviewer, Ref: f.Ref, URL: f.URL, Private: f.Private}
+		if f.Private {
+			item.Title = ""
+		}
 		if f.thread != nil {
 			item.Thread, item.URL = f.thread.Comments[0].ID, ""
 		}
@@ -197,9 +200,10 @@ func (d *decider) begin(t *Task) {
 // refund ends a task that no fixer began.
 func (d *decider) refund(t *Task) {
 	d.state.Task = nil
-	d.state.Rounds--
+	// A retry may have cleared the counts meanwhile.
+	d.state.Rounds = max(0, d.state.Rounds-1)
 	for _, name := range t.Checks {
-		d.state.CIAttempts[name]--
+		put(&d.state.CIAttempts, name, max(0, d.state.CIAttempts[name]-1))
 	}
 }
 

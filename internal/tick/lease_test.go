@@ -120,6 +120,19 @@ func TestAPushRefusedInAnyWayStopsWithGitHubsReason(t *testing.T) {
 	}
 }
 
+func TestAMergeGroupGetsItsStatusWhileAnotherTickWorks(t *testing.T) {
+	s := newStage(t, inputs{"auto-merge": "true"})
+	s.Protect("main", sim.Rules{MergeQueue: true})
+	p := s.requested(nil)
+	p.Review("rita", "approved", "")
+	s.expect(p, "MERGING")
+	p.Comment("maya", "/reviewloop status")
+	s.broken(p, nil, killed, func(r sim.Request) bool { return strings.Contains(r.String(), "updateRefs") })
+	s.wakeBy(s.Event("merge_group", "", p.Number()))
+	s.expect(nil, "BUSY")
+	s.equal("the group's status", s.Statuses(p.Info().Group)[0].State, "success")
+}
+
 func TestABlockerJustBeforeTheMergeStopsIt(t *testing.T) {
 	s := newStage(t, inputs{"auto-merge": "true"})
 	p := s.requested(nil)

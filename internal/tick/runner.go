@@ -106,25 +106,37 @@ func (r *Runner) Head(ctx context.Context, head pr.SHA) (report.Run, error) {
 // Group ticks a queued pull request, and repeats its status on the queue's commit.
 func (r *Runner) Group(ctx context.Context, number int, commit pr.SHA) (report.Run, error) {
 	run, err := r.Pulls(ctx, []int{number})
-	if err != nil || r.DryRun || run.Ticks[0].Decision.Status == "" {
+	if err != nil || r.DryRun {
 		return run, err
 	}
 	t := &run.Ticks[0]
-	wanted := t.Decision.Status
-	shown, err := r.GitHub.Status(ctx, commit)
-	if err == nil && shown != wanted {
-		if err = r.GitHub.SetStatus(ctx, commit, wanted, report.CommitStatus(wanted), t.Pull.URL); err == nil {
-			t.Did = append(t.Did, "repeated the status on `"+commit.Short()+"`")
-		}
-	}
-	if err != nil {
-		if fatal(err) {
-			return run, err
-		}
+	if err := r.repeatStatus(ctx, t, commit); fatal(err) {
+		return run, err
+	} else if err != nil {
 		t.Decision = interrupted(t.Decision, err)
-		run.Outcome, run.Next = t.Decision.Outcome, t.Decision.Next
 	}
+	if d := &t.Decision; d.Outcome == loop.Unavailable {
+		// No other event names this commit.
+		d.Notes = append(d.Notes, d.Next)
+		d.Next, d.NeedsPerson = "Re-run this job if the merge queue requires the `reviewloop` status: `"+commit.Short()+"` may be without it.", true
+	}
+	run.Outcome, run.Next = t.Decision.Outcome, t.Decision.Next
 	return r.finish(run), nil
+}
+
+func (r *Runner) repeatStatus(ctx context.Context, t *report.Tick, commit pr.SHA) error {
+	wanted := t.Decision.Status
+	if wanted == "" {
+		return nil
+	}
+	shown, err := r.GitHub.Status(ctx, commit)
+	if err != nil || shown == wanted {
+		return err
+	}
+	if err = r.GitHub.SetStatus(ctx, commit, wanted, report.CommitStatus(wanted), t.Pull.URL); err == nil {
+		t.Did = append(t.Did, "repeated the status on `"+commit.Short()+"`")
+	}
+	return err
 }
 
 // Inspect decides as a tick would, from an observation already made, and writes nothing.
@@ -189,16 +201,17 @@ var (
 
 // interrupted gives the outcome of a tick that could not go on, over the evidence of its last decision.
 func interrupted(d loop.Decision, err error) loop.Decision {
+	// Where only writing was not possible the decision is sound, and a merge group waits for its status.
 	status := d.Status
 	d.Effect, d.Status, d.NeedsPerson, d.Until, d.WakeAt = nil, "", false, time.Time{}, time.Time{}
 	failure, _ := errors.AsType[*pr.Failure](err)
 	switch {
 	case errors.Is(err, errBusy):
+		d.Status = status
 		d.Outcome, d.Next = loop.Busy, "Another tick is at work on this pull request, and reads it again before it leaves."
 	case errors.Is(err, errNotPull):
 		d.Outcome, d.Next = loop.Skipped, "Nothing to do: that is not a pull request."
 	case errors.Is(err, errBarred):
-		// The decision itself is sound, and a merge group waits for its status.
 		d.Outcome, d.Status = loop.Skipped, status
 		d.Next = "With `state: artifact`, only a run of the default branch's workflow can keep state, so the next such tick goes on; the relay example starts one at once."
 	case errors.Is(err, errReadOnly):

@@ -91,6 +91,12 @@ func (s *stage) start(ctx context.Context, p *sim.Pull, with inputs) run {
 	return run{result, result.Outputs["outcome"], log.String(), s.Requests()[from:]}
 }
 
+// wakeBy has later runs for nil start from this event.
+func (s *stage) wakeBy(event sim.Webhook) {
+	s.env["GITHUB_EVENT_NAME"], s.env["GITHUB_EVENT_PATH"] = event.Name, filepath.Join(s.TempDir(), "event.json")
+	s.writeFile(s.env["GITHUB_EVENT_PATH"], string(event.Payload()))
+}
+
 func (s *stage) tick(p *sim.Pull) run {
 	s.Helper()
 	r := s.start(context.Background(), p, nil)

@@ -44,6 +44,8 @@ func TestEitherStore(t *testing.T) {
 		"another's edit fails closed": func(s *stage, p *sim.Pull, state sim.Post) {
 			s.Edit(state.ID, "dev", state.Body+"\n")
 			recovers(s, p)
+			s.Delete(state.ID, "dev")
+			s.equal("the old error is back", s.tick(p).outcome == "REVIEW_TIMEOUT_STATE_ERROR", false)
 		},
 		"a damaged marker fails closed": func(s *stage, p *sim.Pull, state sim.Post) {
 			s.Edit(state.ID, sim.Actions, stateMarker+" v1 AAAA -->")

@@ -3,7 +3,6 @@ package tick_test
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -65,8 +64,7 @@ func TestAnEventAboutAMergedHeadEndsItsLoop(t *testing.T) {
 	if err := p.Merge("maya", "merge"); err != nil {
 		t.Fatal(err)
 	}
-	s.env["GITHUB_EVENT_NAME"], s.env["GITHUB_EVENT_PATH"] = "status", filepath.Join(t.TempDir(), "event.json")
-	s.writeFile(s.env["GITHUB_EVENT_PATH"], string(s.Event("status", "", p.Number()).Payload()))
+	s.wakeBy(s.Event("status", "", p.Number()))
 	s.expect(nil, "MERGED")
 }
 
