@@ -351,6 +351,18 @@ func (d *decider) tell(v *verdict, s *seat, kind review.NewsKind) *verdict {
 	return v.doing(Tell{ID(key), s.Name, news})
 }
 
+// park tells each reviewer who has passed this head that a maintainer holds it. The hold stays the outcome.
+func (d *decider) park(v *verdict) *verdict {
+	wait := d.tellAll(v, review.Parked, func(s *seat) bool {
+		answer := d.answer(s)
+		return answer != nil && answer.Conclusion == review.Pass && d.stands(s.Reviewer, answer)
+	})
+	if wait != nil && wait.effect == nil {
+		d.note(wait.next)
+	}
+	return v
+}
+
 // tellAll gives news to each reviewer that passes a test.
 func (d *decider) tellAll(v *verdict, kind review.NewsKind, test func(*seat) bool) *verdict {
 	for i := range d.policy.Reviewers {

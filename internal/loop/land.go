@@ -23,9 +23,6 @@ func (d *decider) land() *verdict {
 	outcome, how := d.approval()
 	done := going(outcome, "%s; it is ready for you to merge.", how)
 	if !d.policy.AutoMerge && d.head.Forced == nil {
-		if wait := d.tellAll(done, review.Parked, func(s *seat) bool { return d.answer(s) != nil }); wait != nil {
-			return wait
-		}
 		return done
 	}
 	if v := d.trackMerge(); v != nil {

@@ -98,5 +98,5 @@ func (d *decider) notPaused() *verdict {
 		return d.holds("Nobody has paused it.")
 	}
 	d.head.Unsettled = never
-	return going(Paused, "%s paused the loop; comment `/reviewloop resume` to go on.", code(d.state.PausedBy))
+	return d.park(going(Paused, "%s paused the loop; comment `/reviewloop resume` to go on.", code(d.state.PausedBy)))
 }

@@ -104,7 +104,7 @@ type NewsKind string
 const (
 	Pushing  NewsKind = "pushing"   // We are about to move the head under an open request.
 	TimedOut NewsKind = "timed-out" // We have stopped waiting.
-	Parked   NewsKind = "parked"    // It passed, its nits are adopted, and we are not to merge.
+	Parked   NewsKind = "parked"    // It passed, and a maintainer holds the pull request.
 	Landed   NewsKind = "landed"
 )
 

@@ -24,16 +24,34 @@ func TestLandingWithAuthorityMergesThenSendsDone(t *testing.T) {
 	s.equal("reviews on GitHub", len(s.pull.Reviews()), 0)
 }
 
-func TestLandingIsParkedWithoutAutoMergeAndDoneFollowsAPersonsMerge(t *testing.T) {
+func TestLandingKeepsTheLGTMWithoutAuthorityUntilAPersonMerges(t *testing.T) {
 	s := passed(t, nil)
 	s.tick("APPROVED", "ready for you to merge")
 	s.tick("APPROVED")
 	s.wantOpen()
-	s.wantMail("request Parked", "")
+	s.wantMail("request", "lgtm")
 	check(s.pull.Merge("maya", "squash"))
 	s.tick("MERGED")
-	s.wantMail("request Parked Done", "")
+	s.wantMail("request Done", "")
 	s.equal("merge commit", s.newest().Fields.MergeCommit, s.pull.Info().Merge.SHA)
+}
+
+func TestLandingIsParkedByAMaintainersHold(t *testing.T) {
+	s := begin(t, merging)
+	s.tick("WAITING_REVIEW")
+	s.pull.Comment("maya", "/reviewloop pause")
+	s.tick("PAUSED")
+	s.wantMail("request", "")
+	must(s.LGTM(vagueName))
+	s.tick("PAUSED")
+	s.tick("PAUSED")
+	s.wantMail("request Parked", "")
+	for _, words := range []string{s.pull.Head(), "owner: dev"} {
+		s.equal("Parked has "+words, strings.Contains(s.newest().Body, words), true)
+	}
+	s.pull.Comment("maya", "/reviewloop resume")
+	s.tick("MERGED")
+	s.wantMail("request Parked Done", "")
 }
 
 func TestLandingAuthorityComesFromAMaintainerOnly(t *testing.T) {
