@@ -24,7 +24,7 @@ var approving = grammar(`
 	` + whole + ` (is | are) ` + very + ` (good | fine | great | perfect | ok | okay) ` + byMe + `
 	(` + whole + ` (is | are))? all (good | set | clear) | (we are | you are) (all set | all? good)
 	(i think)? (` + whole + ` (is | are | looks | look) | we are | you are)? ` + very + ` (good | ready | safe | ok | okay | fine | clear) (to ` + landing + ` | for (merge | merging))
-	` + whole + ` (is | are | looks) ` + very + ` ready $ | merging is (fine | ok | okay) ` + byMe + `
+	` + whole + ` (is | are | looks) ` + very + ` ready ($ | ` + byMe + `) | merging is (fine | ok | okay) ` + byMe + `
 	(` + whole + ` (is | are))? approved | consider ` + whole + ` approved | (i | we) (hereby | happily | gladly)? approve ` + whole + `? | ^ approve ` + whole + `? $
 	(i am)? approving ` + whole + `? | (i am)? (happy | glad) to (approve | merge | sign off on?) ` + whole + `?
 	((i am | we are)? (happy | glad) | (i am | we are) (fine | ok | okay | good | comfortable | satisfied)) (for ` + whole + ` to ` + landing + ` | with? merging ` + whole + `? | with (` + whole + ` (going in | landing | being merged)?) | to see ` + whole + ` (merged | land | go in))
@@ -47,8 +47,8 @@ var nodding = grammar(`
 // assenting phrases say that nothing was found. They approve unless they could be about a quote, a nit or a part.
 var assenting = grammar(`
 	no (further | more)? changes (are)? (needed | required | requested | necessary) | (i)? found nothing (wrong | to (change | flag | fix) | that needs (changing | fixing))
-	((i have | i see | i found | there are | found)? no | i (do | did | could) not (see | find | have) any) ` + weighty + ` (issues | concerns | objections | objection | blockers | problems) (found | identified)? ((with | in) ` + whole + `)?
-	^ go (for it | ahead) $ | (i? have)? nothing (blocks ` + whole + ` | blocking | (else | more | further)? to (add | flag) | further | (else | more) from me) | (only minor issues | minor issues only)
+	((i have | i see | i found | there are | found)? no | i (do | did | could) not (see | find | have) any) ` + weighty + ` (issues | concerns | objections | objection | blockers | problems) (found | identified)? ((with | in | to | to merging) ` + whole + ` | to merging)?
+	^ go (for it | ahead) $ | (i? have)? nothing (blocks ` + whole + ` | blocking | (else | more | further)? to (add | flag) | further | (else | more) ` + byMe + `) | (only minor issues | minor issues only)
 `)
 
 // padding may stand beside an approving phrase without changing it.
@@ -70,7 +70,7 @@ var thanking = grammar(`
 
 // concession takes back what its author said before.
 const concession = `(never mind | nevermind | nvm | my (mistake | bad | error | fault | misreading) | (i | we) (was | were) (wrong | mistaken) | you (are | were) (absolutely | quite | totally | completely)? (right | correct) | i stand corrected
-	(i | i had)? (misread | misunderstood | missed | overlooked) (it | this | that | the _) | i (misread | misunderstood) | (i am)? (withdraw | withdrawing | retract | retracting) (my | the | this | that) (earlier | previous)? (objection | concern | concerns | question | comment | finding | suggestion)
+	(i | i had)? (misread | misunderstood | missed | overlooked) (it | this | that | the _) | i (misread | misunderstood) | i (did | had) not (see | seen | notice | noticed | consider | considered | realise | realize) (it | this | that) $ | (i am)? (withdraw | withdrawing | retract | retracting) (my | the | this | that) (earlier | previous)? (objection | concern | concerns | question | comment | finding | suggestion)
 	^ (objection | comment | finding | concern | suggestion)? (withdrawn | retracted) $ | ((it | this | that) (is | was))? a? false (positive | alarm))`
 
 var conceding = grammar(concession)
@@ -86,7 +86,7 @@ var reassuring = grammar(`
 	^ (let me know | ping me | tell me) (when | once) (it | this) (is (deployed | live | out | merged | released | in) | lands | ships) $
 	(no | not) need (to (see | review) (it | this) again | to re-review | (for)? another (review | round | look | pass)) $ | test fails (without (it | this | the (fix | change | patch)) | on (main | master)) $
 	^ ((i | we)? will (merge | land | deploy) | merging | landing | deploying) (it | this)? (now | today | tomorrow | shortly | soon | later | after lunch | on _)? $
-	not bad (at all)? $ | nothing to (complain about | object to)
+	not bad (at all)? $ | nothing to (complain about | object to) | nothing (bad | negative) to (say | report)
 	(could | can) not (break | fault) (it | this) | (can | could) (no longer | not) reproduce (the _ | it)? (any more | anymore)?
 	nothing (else | more | further | left)? (to (add | flag | change | report | fix) | blocking | stands out | stood out | jumps out | broke | from me)
 	(read | through | over | checked | reviewed | ran) (it | this | #code | the _)? twice | found nothing (wrong | to (change | flag | fix | add))? $ | (can not | could not) see anything wrong
@@ -108,9 +108,9 @@ var mending = grammar(`
 var backing = grammar(`
 	^ (i | we)? (have | had)? (just | also | manually | carefully)? (checked | tested | ran | (have | had) run | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | smoke-tested | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | clicked through | played with | (went | gone | looked | walked | stepped | been) (through | over) | looked at | (took | had | gave (it | this)) (a | another) (close | second | fresh | good | careful)? (look | spin | pass | read | try))
 	#fine | #mended | (that | this | it) (fixes | fixed | solves | solved | addresses | resolves | does | did) (it | everything) | as (expected | described | advertised | intended | discussed | agreed | requested) | ^ (fixed | resolved | addressed | confirmed | handled) $ | ^ (done | fixed | added | addressed | resolved) in (the _ commit | #code | #link) $ | (settles | proves) (it | this | that) | (stays | stayed) (flat | stable) | correctly | properly | behaves
-	^ now that _ | (everything | all | it | they) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs) | works | ^ (worked | passes)
-	(is | are) (there | in place | covered | handled | in) now | now (covers | handles | passes | matches | reads well) | (test | tests) (you added)? (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
-	(is | are | was | were | been) (all | now)? (covered | fixed | resolved | addressed | handled | in place) | (numbers | results | output | outputs | it | everything) all? (match | matches | add up | line up | checks out)
+	^ now that _ | (everything | all | it | they) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs) | it (boots | starts | loads | compiles) $ | works | ^ (worked | passes)
+	(is | are) (there | in place | covered | handled | in) now | (is | are) (in | done) $ | matches (the | what) | now (covers | handles | passes | matches | reads well) | (test | tests) (you added)? (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
+	(is | are | was | were | been) (all | now)? (covered | tested | fixed | resolved | addressed | handled | in place) | (numbers | results | output | outputs | it | everything) all? (match | matches | add up | line up | checks out)
 	^ (thanks | thank you) #who? for (the | your | this) (quick)? (fix | fixes | pr | contribution | patch | work) $ | ^ (this is | it is)? (much | a lot | far) (better | cleaner | clearer | simpler | nicer | easier) | convinced me
 `)
 
@@ -162,7 +162,7 @@ var (
 
 // optional phrases mark a remark as one that the author may pass over.
 var optional = grammar(`
-	nit | nits | nitpick | nitpicks | nitpicking | nitpicky | nit-pick | micro-nit | optional $ | (one | an | ^) optional (suggestion | suggestions | idea | thought | thing | note | nit | but) | (is | are) optional $ | optionally | (totally | entirely | purely | completely) optional
+	nit | nits | nitpick | nitpicks | nitpicking | nitpicky | ^ pedantic $ | pedantry | nit-pick | micro-nit | optional $ | (one | an | ^) optional (suggestion | suggestions | idea | thought | thing | note | nit | but) | (is | are) optional $ | optionally | (totally | entirely | purely | completely) optional
 	non-blocking | nonblocking | non blocking | non-blocker | (not | nothing | none of (this | these | them) (is | are)?) (a | really a)? (blocker | blockers | blocking) | (would | will | does | should | need) not (block | hold) ((on | up)? (this | it | that | the merge) up?)?
 	feel free to (ignore | skip | disregard | leave) | (take it or leave it) | up to you | your call | no (big deal | biggie | strong (opinion | feelings | preference)) | not (a big deal | important | required | essential | urgent | necessary) $
 	^ (very | super | one | a | just a | just one)? (minor | tiny | small | trivial | cosmetic | style) (thing | things | point | note | suggestion | suggestions | remark | comment | comments | thought | style (thing | point) | wording | naming | formatting | style | quibble | aside | detail | idea | cleanup)? $
@@ -178,7 +178,7 @@ var (
 	counting = grammar(`nit | nits | nitpicks | inline | below | few | couple | some | one | two`)
 	// insisting phrases make an approval wait for a nit, or set something else beside it.
 	insisting = grammar(`(` + provided + ` | modulo | except | apart from | aside from | other than | besides) _? _? _? _? _? #minor | #minor _? _? _? first $
-		(fix | address) _? _? #minor | #minor ` + changed + ` | (more than | beyond) _? #minor | (real | actual) (question | issue | problem | concern | bug)`)
+		^ (once | as soon as | as long as | provided | assuming) | (fix | address) _? _? #minor | #minor ` + changed + ` | (more than | beyond) _? #minor | (real | actual) (question | issue | problem | concern | bug)`)
 )
 
 // promising phrases say that a review is yet to come, and working ones that it has begun.

@@ -104,9 +104,10 @@ func TestKindWordsAreNoFinding(t *testing.T) {
 }
 
 func TestAnyonesPlaceholderIsAtWork(t *testing.T) {
-	got := Classify(nil, OnComment, "I'm currently reviewing this pull request and will post my feedback shortly.")
-	if got.Label != Boilerplate || !got.Working {
-		t.Errorf("got %+v", got)
+	for _, body := range []string{"I'm currently reviewing this pull request and will post my feedback shortly.", "Working on it...", "Queued for review."} {
+		if got := Classify(nil, OnComment, body); got.Label != Boilerplate || !got.Working {
+			t.Errorf("%q: %+v", body, got)
+		}
 	}
 }
 

@@ -61,7 +61,7 @@ func (in setting) judge(s *sentence) judgement {
 	open := sentence{asks: s.asks, introduces: s.introduces} // The clauses that are not known to be harmless.
 	marked, last := false, describes
 	for _, words := range afterPastDoubt(s.parts()) {
-		if rest, ok := withoutRest(words); ok {
+		if rest, ok := withoutRest(words); ok && (!marked || !onlyNitTalk(open.clauses)) {
 			words, j.rest = rest, true
 		}
 		f, whole := formula(words)
@@ -69,7 +69,7 @@ func (in setting) judge(s *sentence) judgement {
 		case !whole:
 			words = plainly(words)
 			if f = harmless(words, last); f == describes && in.answering && slices.Contains(words, "now") && isCalm(words) {
-				f = pleased
+				f = backs
 			}
 		case last == backs && ticking().opens(words):
 			f = backs
@@ -231,7 +231,7 @@ func atConjunctions(clause []string) [][]string {
 			if word == "and" {
 				from++
 			}
-		case word == "and" || (word == "so" && !slices.Contains([]string{"far", "much", "long"}, clause[i+1])):
+		case (word == "and" && clause[i+1] != "forth") || (word == "so" && !slices.Contains([]string{"far", "much", "long"}, clause[i+1])):
 			parts, from = append(parts, clause[from:i]), i+1
 		case word == "now" && clause[i+1] == "that" && i+2 < len(clause):
 			parts, from = append(parts, clause[from:i]), i

@@ -71,7 +71,7 @@ var contrasting = grammar(`_ _ _ instead of _`)
 // musing phrases show a feeling, a report or a piece of news rather than a statement about the code.
 var musing = grammar(`
 	sure | unsure | convinced | feel | feels | feeling | understand | follow | like | love | approach | idea | interesting | hard to (judge | say | tell) | reminds | wonder | wondering | curious | opinion | thoughts | hmm | odd | weird | strange
-	said | says | told | prints | printed | wrote | cc | fyi | see | i (got | could | had | was) | context | for reference | by the way | btw | ^ #code $ | (looks | look | looked) ` + good + ` | reviewed | approved | approval | looked at | got to | yet | running $ | waiting | later | tomorrow
+	said | says | reads #quote | told | prints | printed | wrote | cc | fyi | see | i (got | could | had | was) | context | for reference | by the way | btw | ^ #code $ | (looks | look | looked) ` + good + ` | reviewed | approved | approval | looked at | got to | yet | running $ | waiting | later | tomorrow
 ` + expectation)
 
 // limiting phrases keep words such as "issues fixed" from meaning that they are.
@@ -113,8 +113,8 @@ var doubting = grammar(doubt)
 
 // hedging phrases also limit, postpone or report what someone else thinks, which is no doubt in an account of a change.
 var hedging = grammar(doubt + `
-	` + provided + ` | without | before | while | because | alone | in advance | #n of #n | better (with | as | to) | (like | prefer | liked | preferred) the old | (place | spot) for | (the | that) commit from | only | half | part | parts | portion | the rest | remaining | some of | will | quickly | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
-	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | description | title | commit message | error | errors | luck | try | start | idea | direction | progress
+	` + provided + ` | without | before | while | because | alone | badly | poorly | slowly | sometimes | occasionally | usually | rarely | (for | in | on) (some | most) | ^ (suggestions | recommendations | improvements | findings | questions) $ | in advance | #n of #n | better (with | as | to) | (like | prefer | liked | preferred) the old | (place | spot) for | (the | that) commit from | only | half | part | parts | portion | the rest | remaining | some of | will | quickly | the first | yesterday | tomorrow | later | earlier | previous | previously | last (week | time) | old version | originally | used to
+	said | says | told | thinks | claims | according | someone | somebody | else | (other | wrong | another) (pr | branch) | the description | title | commit message | error | errors | luck | try | start | idea | direction | progress
 	i have? (pushed | committed | applied | implemented | made | updated | changed | fixed | rebased | added | merged) | inline | below | above | ran into | by (accident | luck | chance) | old (code | one)
 `)
 
@@ -151,7 +151,7 @@ var expecting = grammar(expectation)
 // idle phrases have the form of a request and ask nothing of the code.
 var idle = grammar(`
 	` + expectation + ` | (recommend | suggest) (merging | approving | approval | we merge) | make (sense | of | time) | check (with | back | in) | keep (up | going | me | it up | in mind) | (ignore | skip) (my | me | that $ | the above) | (call | ping) me | use your | write (back | to) | drop (me | by)
-	^ _ (is | was | looks | look | seems | coverage | passes | plan | results | works | makes | reads) | ^ _ for the _ (is | looks) | ^ (clean | tidy | clear | correct) (and | now | enough) | stop by | take out $
+	^ _ (is | was | looks | look | seems | coverage | passes | plan | results | works | makes | reads) | ^ _ for the _ (is | looks) | ^ (release | test | log | cache | import | export) _ (is | are | look | looks) | ^ (clean | tidy | clear | correct) (and | now | enough) | ^ clear (description | naming | names | code | diff | docs | tests | change | fix | explanation) $ | stop by | take out $
 `)
 
 // aboutSelf phrases open a sentence about its author's own reading, which asks nothing of the code.

@@ -66,7 +66,7 @@ func (t *tally) approves(in setting, quotes, shows bool) bool {
 	case t.has[remarks] || quotes:
 		return false
 	}
-	return (t.has[nods] && alone && !t.has[thanks]) || (t.has[assents] && (alone || in.describing))
+	return (t.has[nods] && alone && !in.describing && !t.has[thanks]) || (t.has[assents] && (alone || in.describing))
 }
 
 func (d *document) nitsAt(lines []line, at []int) []Finding {

@@ -38,16 +38,20 @@ func unsettles(words []string) bool {
 	return !isCalm(words) || persisting().in(words)
 }
 
-// onlyChats reports whether a text is small talk. A sentence in a language that the rules do not know is not,
-// since its doubt would go unseen, and nor are words about a quote.
+// onlyChats reports whether a text is small talk. What is not understood counts only if it is English, since a doubt in
+// another language would go unseen, and not about its author, who may be changing their mind. Words about a quote never count.
 func onlyChats(d *document, lines []line) bool {
 	clauses, ok := plainClauses(d, lines)
 	return ok && !anyLine(lines, (*line).borrowed) && !slices.ContainsFunc(clauses, func(words []string) bool {
 		if _, whole := formula(words); whole {
 			return false
 		}
+		if conceding().in(words) {
+			return true
+		}
 		words = planning().replace(plainly(words), wordFine)
-		return unsettles(words) || approving().in(words) || (harmless(words, describes) == describes && !english().in(words))
+		unknown := harmless(words, describes) == describes
+		return unsettles(words) || approving().in(words) || (unknown && (!english().in(words) || confiding().in(words)))
 	})
 }
 
@@ -74,7 +78,7 @@ func Concedes(body string) bool {
 			case agreeing().opens(words), whole && f >= nods:
 				agrees = true
 			case whole, slices.Equal(words, []string{wordCode}), covered(words, interjecting()):
-			case unsettles(plainly(words)) || !english().in(words) || shifting().in(words):
+			case unsettles(plainly(words)) || !explaining().in(plainly(words)) || shifting().in(words):
 				return false
 			default:
 				unknown = unknown || harmless(plainly(words), describes) == describes
@@ -86,18 +90,22 @@ func Concedes(body string) bool {
 
 var (
 	// withdrawing phrases are whole clauses that give a finding up, and agreeing ones accept what was said.
-	withdrawing = grammar(`^ (ah | oh | ok | okay | yes | yeah)? (` + concession + ` | (please | you can | feel free to)? (ignore | disregard) (this | that | it | me | (my | this | the) (comment | suggestion | finding))?
+	withdrawing = grammar(`^ (ah | oh | ok | okay)? (yes | yeah)? (` + concession + ` | (please | you can | feel free to)? (ignore | disregard) (this | that | it | me | (my | this | the) (comment | suggestion | finding))?
 		(i am | i)? (withdraw | withdrawing | retract | retracting | dropping | resolving) (it | this | that)? | i take (it | that) back | (it is | this is | that is)? (fine | ok | okay) (as is | as it (is | stands))
-		(leave | keep) (it | this) as (is | it is) | no (change | changes | action) (is | are)? (needed | required | necessary) | not (an issue | a problem | a bug)) (then | after all | here)? $`)
+		(let us)? (leave | keep) (it | this) as (is | it is) | let us leave it | no (change | changes | action) (is | are)? (needed | required | necessary) | not (an issue | a problem | a bug)) (then | after all | here)? $`)
 	agreeing = grammar(`^ (ah | oh | ok | okay | yes | yeah)? (((that | this | it) is)? a? (good | fair | valid) point | (that is)? (fair | true) | fair enough | point taken | (that | this | it)? makes sense | agreed | i agree | understood | got it
 		(i am)? convinced | you have? convinced me | (that)? works for me | sounds good | ok | okay) (then)? $`)
 	// interjecting words say nothing by themselves.
-	interjecting = grammar(`ah | aha | oh | right | sorry | indeed | i see`)
+	interjecting = grammar(`ah | aha | oh | yes | fine | right | sorry | indeed | i see`)
 	// shifting phrases move a finding elsewhere rather than give it up.
-	shifting = grammar(`other | another | second | elsewhere | also | anyway | regardless | nevertheless | nonetheless | even so | all the same | i (meant | mean) | my point | please | prefer | rather`)
+	shifting = grammar(`real | actual | other | another | second | elsewhere | also | anyway | regardless | nevertheless | nonetheless | even so | all the same | i (meant | mean) | my point | please | prefer | rather`)
+	// explaining phrases open a reason, or an apology, that goes with giving a finding up.
+	explaining = grammar(`^ (it | this | that | the | they | i | #code | thanks | thank | sorry) | #fine`)
+	// confiding words show that a clause is about what its author thinks or has come upon.
+	confiding = grammar(`i | me | my | something | question | questions | there (is | are) | is (down | out) | freeze | on ice`)
 	// planning phrases tell when something will be done, which sets the change no condition.
 	planning = grammar(`^ ((i | we) (will | am | are) | will)? (merge | merging | deploy | deploying | release | releasing | ship | shipping | land | landing) (it | this)? $
-		(^ | i | we) will (merge | deploy | release | ship | land | tell | let | announce | tag | cut) | (this | it) will (go out | ship | be (in | released | deployed)) | tomorrow | yesterday | later | (last | next) week | quickly
+		(^ | i | we) will (merge | deploy | release | ship | land | tell | let | announce | tag | cut) | (this | it) will (go out | ship | be (in | released | deployed)) | tomorrow | yesterday | later | (last | next) week | quickly | i am (off | away | out)
 		(after | before) (the | my | our)? (lunch | dinner | standup | stand-up | meeting | weekend | holiday | holidays | break) | (when | once) (i am | i get | we are) back | (when | once) (ci | the build) (is green | passes | finishes)`)
 	// english holds words of which nearly every English clause has one.
 	english = grammar(`#fine | #mended | the | a | an | this | that | it | i | we | you | my | your | our | is | are | was | for | to | of | in | on | at | with | by | and | have | good | great | happy | welcome | congrats | congratulations | sorry | apologies`)

@@ -7,7 +7,8 @@ func TestConcedes(t *testing.T) {
 		true: {
 			"You're right, my mistake", "Fair enough, withdrawn", "Good point, ignore this", "Fair enough.", "Ah, I missed that. Never mind.",
 			"You're right, it is closed by the caller.", "Makes sense, thanks for the explanation.", "👍", "OK, leave it as is.", "False positive, sorry.",
-			"Good point, withdrawn. LGTM", "> The caller closes it.\n\nAgreed.", "I stand corrected.", "YOU ARE RIGHT.\r\n",
+			"Good point, withdrawn. LGTM", "> The caller closes it.\n\nAgreed.", "I stand corrected.", "Oh, I didn't see that.",
+			"Ah yes, I misread the code. Resolving.", "`@dev`, you're right, and I apologize for the false positive.", "YOU ARE RIGHT.\r\n",
 		},
 		false: {
 			"", "Thanks.", "It still stands.", "You're right, but it still leaks.", "You're right?", "Fair enough, if the caller closes it.",
@@ -15,6 +16,7 @@ func TestConcedes(t *testing.T) {
 			"Good point. The admin path is different.", "My mistake, I meant the other loop.", "Fair enough. I still want this changed.", "Don't ignore this.",
 			"OK. Please fix it anyway.", "~~Withdrawn~~", "You're right. Das Problem bleibt.", "Withdrawn once there is a test.", "Not a false positive.",
 			"You're right.\n```suggestion\nx\n```", "Maybe you're right.", "`withdrawn`",
+			"You're right. Do it in the caller.", "You're right. A comment is all I ask.", "You're right, the real fault is one line down.", "Agreed, it is a bug.",
 		},
 	} {
 		for _, body := range bodies {
@@ -28,7 +30,7 @@ func TestConcedes(t *testing.T) {
 func TestOnlySmallTalkIsHarmless(t *testing.T) {
 	for _, body := range []string{
 		"Thanks for the quick turnaround.", "Merging after lunch.", "I'll merge this tomorrow.", "Have a good weekend!", "This will go out with the next release.",
-		"Nice cleanup.", "The support team asked for this.", "Welcome to the project!",
+		"Nice cleanup.", "The support team asked for this.", "Welcome to the project!", "Release notes are updated.", "I'm off for the holidays.", "See you at standup.",
 	} {
 		if got := Classify(nil, OnComment, body); !got.Harmless {
 			t.Errorf("%q: %s (%s)", body, got.Label, got.Why)
@@ -38,6 +40,7 @@ func TestOnlySmallTalkIsHarmless(t *testing.T) {
 		"Hmm, wait.", "Actually, not sure.", "Hold on", "Scratch that", "Is this the right branch?", "I changed my mind.", "I spoke too soon.", "Revoking my approval.",
 		"Je ne suis pas convaincue.", "Lieber warten.", "まだです。", "👎", "~~LGTM~~", "Once legal signs off.", "I agree with @lead.", "Stop.", "Something about this feels off.",
 		"That was meant for another PR.", "Approved by mistake.", "I want to take another look.", "> It leaks.\n\nThis is a good point.", "Merging is on hold.",
+		"I found something.", "I was wrong.", "On reflection I am less keen.", "I have a question.", "Give me a minute.", "There is a catch.",
 	} {
 		if got := Classify(nil, OnComment, body); got.Harmless {
 			t.Errorf("%q is harmless", body)

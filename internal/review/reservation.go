@@ -82,7 +82,7 @@ var (
 		defect + ` | typo | typos | unused | deprecated | redundant | duplicated | stale | outdated)`)
 	// standing phrases say that a fault is left or is new, and misbehaving ones that the code goes wrong.
 	standing = grammar(defect + ` _? _? _? _? ((remain | remains) ($ | open | unresolved | unfixed | unaddressed | in) | (is | are) still (there | open | present | unresolved)) | introduces (a | an) _? ` + defect + ` ($ | in | when | on | that)
-		please (fix | address)`)
+		(unresolved | unaddressed | outstanding) ` + defect + ` | still (applies | apply | stands | stand) | please (fix | address)`)
 	misbehaving = grammar(`(#code | it | this | that | which | and | still | (the | this) _) (crashes | panics | leaks | deadlocks | hangs | loses | corrupts | overflows | dereferences | swallows)
 		(is | are) (leaked | lost | corrupted | wrong | broken | incorrect | vulnerable | never (closed | released | awaited | checked))`)
 	// contrastingPast phrases set what was, or what would be, against what is.

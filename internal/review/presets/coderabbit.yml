@@ -33,7 +33,9 @@ coderabbit:
     item: '^(`[^`]+` )?`(line range hint )?l?\d+(-l?\d+)?`:'
     concern:
       - under: '^\W*merge risk'
-        all: '\b(should|must|needs? to) (be (fixed|addressed|corrected|resolved)|[^bn]\w+)|\bplease (fix|add|address)|\bbefore merg|\bnot (yet )?(ready|safe) to merge|(^|[.;] |, so )(fix|add|guard|split|restore|revert|remove|handle) |^\W*(moderate|medium|high|critical)\b'
+        all: '\b(should|must|needs? to) (be (fixed|addressed|corrected|resolved)|[^bn]\w+)|\bplease (fix|add|address)|\bbefore merg|\bnot (yet )?(ready|safe) to merge|(^|[.;] |, so )(fix|add|guard|split|restore|revert|remove|handle|provide|keep|validate|update|make) '
+      - all: '^\W*merge risk'
+        none: '^\W*(merge risk\W+)?(minimal|low|none)\b'
     clean:
       - '^no actionable comments were generated'
       - '^actionable comments posted: 0$'
