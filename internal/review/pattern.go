@@ -12,8 +12,8 @@ import (
 // begins with "<!--" is for HTML comments, and any other for visible text.
 type pattern struct {
 	hidden bool
-	// clues holds text of which every match contains some. Most lines have none, and then the expression is never compiled.
-	clues      []string
+	// mayMatch is a cheap test that every match passes. Most lines fail it, and then the expression is never compiled.
+	mayMatch   func(text string) bool
 	expression func() *regexp.Regexp
 }
 
@@ -24,7 +24,7 @@ func newPattern(source string) (*pattern, error) {
 	}
 	return &pattern{
 		hidden:     strings.HasPrefix(source, "<!--"),
-		clues:      cluesOf(parsed),
+		mayMatch:   sieve(parsed),
 		expression: lazyRegexp("(?i)" + source),
 	}, nil
 }
@@ -33,36 +33,26 @@ func lazyRegexp(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
-func cluesOf(re *syntax.Regexp) []string {
-	var clues []string
+// sieve gives a test for the literal text that an expression needs, in whatever order it stands.
+func sieve(re *syntax.Regexp) func(string) bool {
+	var parts []func(string) bool
+	for _, sub := range re.Sub {
+		parts = append(parts, sieve(sub))
+	}
 	switch re.Op {
 	case syntax.OpLiteral:
-		return []string{strings.ToLower(string(re.Rune))}
-	case syntax.OpCapture, syntax.OpPlus:
-		return cluesOf(re.Sub[0])
-	case syntax.OpConcat:
-		for _, sub := range re.Sub {
-			if these := cluesOf(sub); shortest(these) > shortest(clues) {
-				clues = these
-			}
+		literal := strings.ToLower(string(re.Rune))
+		return func(text string) bool { return strings.Contains(text, literal) }
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		return func(text string) bool {
+			return !slices.ContainsFunc(parts, func(passes func(string) bool) bool { return !passes(text) })
 		}
 	case syntax.OpAlternate:
-		for _, sub := range re.Sub {
-			these := cluesOf(sub)
-			if these == nil {
-				return nil
-			}
-			clues = append(clues, these...)
+		return func(text string) bool {
+			return slices.ContainsFunc(parts, func(passes func(string) bool) bool { return passes(text) })
 		}
 	}
-	return clues
-}
-
-func shortest(clues []string) int {
-	if len(clues) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(clues, func(a, b string) int { return len(a) - len(b) }))
+	return func(string) bool { return true }
 }
 
 // find gives the match and its groups in text that belongs to a line.
@@ -74,10 +64,6 @@ func (p *pattern) find(l *line, text string) []string {
 		return nil
 	}
 	return p.expression().FindStringSubmatch(text)
-}
-
-func (p *pattern) mayMatch(text string) bool {
-	return p.clues == nil || slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(text, clue) })
 }
 
 // narrowed leaves out the rules that cannot hold anywhere in a document, which are most.

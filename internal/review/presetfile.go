@@ -244,7 +244,7 @@ func (w wording) read(node *yaml.Node) error {
 			switch {
 			case means == meansCommit && r.all[0].expression().NumSubexp() == 0:
 				return faultAt(item, "a commit pattern needs a group in parentheses around the commit")
-			case means == meansClean && r.all[0].clues == nil:
+			case means == meansClean && r.all[0].mayMatch(""):
 				return faultAt(item, "a clean pattern needs some fixed words, or it could approve anything")
 			}
 			w[means] = append(slices.Clip(w[means]), r)

@@ -19,6 +19,8 @@ var shapes = []struct{ name, reviewer, head, piece string }{
 	{"titles", "sandman", "", "### Nit\n- a\n"},
 	{"badges", "codex", "", "![P1 Badge](x) "},
 	{"clues", "gemini", "", "i have no feedback review comments has been "},
+	{"summary", "gemini", "## Code Review\n\n", "This pull request adds a package to the tree and the tool.\n\n"},
+	{"clean verdict", "gemini", "I have no feedback to provide.\n\n", "This pull request adds a package to the tree and the tool.\n\n"},
 	{"table", "greptile", "", "| `a/b.go` | **Adds** a [link](x) |\n"},
 	{"nested quotes", "", "", "> "},
 	{"nested lists", "", "", "- "},
