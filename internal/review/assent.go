@@ -33,7 +33,7 @@ var approving = grammar(`
 	` + whole + ` can (be merged | go in | land | ship) | (i am)? (signing | signed) off (on ` + whole + `)? $
 	(you (have | get) | (this | it)? (has | gets | earns)) my (approval | sign-off | blessing | vote) | l g t m | green light | (thumbs up | 👍) from me | (good | fine | ok | okay) (by | with | from) me | r = me
 	(das | alles)? sieht (für mich)? sehr? gut aus | passt (für mich | so) | kann gemergt werden | freigegeben | genehmigt
-	(ça | ca) me (va | (semble | paraît) (bon | bien | correct)) | (c'est | tout est) bon pour moi | (ok | bon) pour moi | approuvé | aprobado | aprovado | approvato | va bene | (per me)? tutto (ok | bene) | parece (bom | bien | correcto) | tudo (bem | ok) | (von mir aus | für mich) (ok | okay | in ordnung) | lgtm (von mir | pour moi | para mí | por mi parte)
+	(ça | ca) me (va | (semble | paraît) (bon | bien | correct)) | (c'est | tout est) bon pour moi | (ok | bon) pour moi | approuvé | aprobado | aprovado | approvato | va bene | (per me)? tutto (ok | bene) | parece (bom | bien | correcto) | (von mir aus | für mich) (ok | okay | in ordnung) | lgtm (von mir | pour moi | para mí | por mi parte)
 	todo? (se ve | me parece) muy? bien | listo para (fusionar | mergear | merge) | (ziet er goed uit) | выглядит хорошо | одобряю
 	よさそうです | いいと思います | 良いと思います | 問題なさそうです | 没问题 | 没有问题 | 良さそうです | 問題ありません | 承認します | 看起来不错 | 可以合并 | 좋습니다
 `)
@@ -55,8 +55,8 @@ var assenting = grammar(`
 var padding = grammar(`
 	` + byMe + ` | overall | now | from? here | as well | to merge | then | too | again | as is | as-is | as it (is | stands) | this time | still | indeed | and | so
 	ok | okay | yes | yep | yeah | yup | alright | all right | (very | really)? (cool | great | nice | perfect | awesome | excellent | lovely | neat | sweet | brilliant) (one | stuff)?
-	sorry | apologies | (on | after) (a | another)? (second | closer | further | another) (look | read | reading | pass | review) | (code | second | final)? (review | pass) (is)? (complete | completed | done | finished)
-	(solid | clean | lovely | neat | tidy | beautiful | fantastic | awesome) (work | job) | (nice | good | great | solid | clean) (change | pr | patch) | with pleasure | cc #who | alles klar
+	(on | after) (a | another)? (second | closer | further | another) (look | read | reading | pass | review) | (code | second | final)? (review | pass) (is)? (complete | completed | done | finished)
+	(solid | clean | lovely | neat | tidy | beautiful | fantastic | awesome) (work | job) | (nice | good | great | solid | clean) (change | pr | patch) | with pleasure | cc #who | alles klar | passt
 	hi | hey | hello | all | folks | team | mate | #who | ` + anyTime + ` | at will
 	verdict | (overall | final) (verdict | assessment) | conclusion | recommendation | decision | summary | (code | pr)? review | result
 	🚀 | 🎉 | 💯 | 👌 | 👏 | 🙏 | ❤ | 😄 | 😀 | 😊 | 🙂 | ✨ | 🙌 | 🔥 | 🥳 | 💪 | ⭐ | 🟢 | です | jetzt | maintenant | ahora | sehr? gut | super | parfait | perfecto
@@ -68,6 +68,8 @@ var thanking = grammar(`
 	danke (schön | dir | euch | sehr)? | vielen dank | merci beaucoup? | muchas? gracias | obrigado | obrigada | grazie | спасибо | ありがとうございます | 谢谢 | 감사합니다
 `)
 
+var apologising = grammar(`sorry | apologies`)
+
 // concession takes back what its author said before.
 const concession = `(never mind | nevermind | nvm | my (mistake | bad | error | fault | misreading) | (i | we) (was | were) (wrong | mistaken) | you (are | were) (absolutely | quite | totally | completely)? (right | correct) | i stand corrected
 	(i | i had)? (misread | misunderstood | missed | overlooked) (it | this | that | the _) | i (misread | misunderstood) | i (did | had) not (see | seen | notice | noticed | consider | considered | realise | realize) (it | this | that) $ | (i am)? (withdraw | withdrawing | retract | retracting) (my | the | this | that) (earlier | previous)? (objection | concern | concerns | question | comment | finding | suggestion)
@@ -78,7 +80,7 @@ var conceding = grammar(concession)
 // reassuring phrases are built of worrying words and say that all is well.
 var reassuring = grammar(`
 	(no | zero | without any?) ` + weighty + ` (security | performance | correctness)? (` + faults + ` | comments | notes | feedback | questions | nits | difference | differences) (or _ _?)? (found | left | remain | identified)?
-	(do | did | could | can) not (see | find | spot | have | hit | notice) (any ` + weighty + ` ` + faults + ` | anything (wrong | else | blocking | concerning | to (complain about | change | fix | flag | add | object to)))
+	(do | did | could | can) not (see | find | spot | have | hit | notice | think of) (any ` + weighty + ` ` + faults + ` | anything (wrong | else | blocking | concerning | to (complain about | change | improve | fix | flag | add | object to)))
 	nothing wrong (here | with (it | this))? (that i can see)? $ | nothing (that | to) (should | would | needs to)? (hold | holds | block | blocks) (this | it | the merge)? up? $ | what (i | we) ((was | were) (after | hoping for | looking for) | had in mind | meant | need | needed | wanted | asked for) $
 	not (any more | anymore) $ | (have | has) not (found | seen) any ` + weighty + ` ` + faults + ` | no reason (not to (merge | ship | approve) | to (hold | block | delay | wait)) (it | this)? up? | no longer (blocking | a concern | an issue)
 	(withdrawing | i withdraw | i take back | ignore) my (earlier | previous)? (objection | concern | concerns | question) $ | i have nothing (else | more | further)? (to add)? $ | not much to (say | add) $
@@ -106,10 +108,10 @@ var mending = grammar(`
 
 // backing phrases tell of a check that was made, or of a point that is settled.
 var backing = grammar(`
-	^ (i | we)? (have | had)? (just | also | manually | carefully)? (checked | tested | ran | (have | had) run | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | smoke-tested | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | clicked through | played with | (went | gone | looked | walked | stepped | been) (through | over) | looked at | (took | had | gave (it | this)) (a | another) (close | second | fresh | good | careful)? (look | spin | pass | read | try))
+	^ (i | we)? (have | had)? (just | also | manually | carefully)? (checked | tested | ran | (have | had) run | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | smoke-tested | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | clicked (through | around) | played with | (went | gone | looked | walked | stepped | been) (through | over) | looked at | (took | had | gave (it | this)) (a | another) (close | second | fresh | good | careful)? (look | spin | pass | read | try))
 	#fine | #mended | (that | this | it) (fixes | fixed | solves | solved | addresses | resolves | does | did) (it | everything) | as (expected | described | advertised | intended | discussed | agreed | requested) | ^ (fixed | resolved | addressed | confirmed | handled) $ | ^ (done | fixed | added | addressed | resolved) in (the _ commit | #code | #link) $ | (settles | proves) (it | this | that) | (stays | stayed) (flat | stable) | correctly | properly | behaves
 	^ now that _ | (everything | all | it | they) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs) | it (boots | starts | loads | compiles) $ | works | ^ (worked | passes)
-	(is | are) (there | in place | covered | handled | in) now | (is | are) (in | done) $ | matches (the | what) | now (covers | handles | passes | matches | reads well) | (test | tests) (you added)? (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
+	(is | are) (there | in place | covered | handled | in) now | (fix | check | guard | test | tests) (is | are) in $ | matches (the | what) | now (covers | handles | passes | matches | reads well) | (test | tests) (you added)? (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
 	(is | are | was | were | been) (all | now)? (covered | tested | fixed | resolved | addressed | handled | in place) | (numbers | results | output | outputs | it | everything) all? (match | matches | add up | line up | checks out)
 	^ (thanks | thank you) #who? for (the | your | this) (quick)? (fix | fixes | pr | contribution | patch | work) $ | ^ (this is | it is)? (much | a lot | far) (better | cleaner | clearer | simpler | nicer | easier) | convinced me
 `)
@@ -120,12 +122,12 @@ var grateful = grammar(`^ (many | big)? (thanks | thank you | thx | cheers | kud
 // merit holds the words that praise wherever they stand in a clause.
 var merit = grammar(`
 	nice | nicely | neat | neatly | great | excellent | lovely | elegant | beautiful | brilliant | clever | smart | awesome | fantastic | wonderful | impressive | sensible | reasonable | thorough | solid | straightforward
-	readable | helpful | handy | welcome | well-tested | well-structured | well-written | well-documented | well-scoped | spot on | pleasure | appreciated
+	readable | helpful | handy | (a | very) welcome | well-tested | well-structured | well-written | well-documented | well-scoped | spot on | pleasure
 `)
 
 // praising phrases are praise or agreement in words that have other uses too.
 var praising = grammar(`
-	^ i? (really | especially | particularly | do)? (appreciate | love | like) (the | this | how | it | that | your)
+	^ i? (really | especially | particularly | do)? (appreciate | love | like) (the | this | how | it | that | you | your)
 	(tests | test | suite | ci | build | checks | pipeline) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs)
 	(is | are) (now ` + mended + ` | ` + mended + ` _? _? _? _? now) | _ (fine | well | cleanly | smoothly) ($ | in | on | with | for | now | here | locally)
 	^ you have? (added | fixed | handled | covered | addressed | removed | renamed | moved) | makes? sense | (that | this) (explains | answers | settles | clears | helps | covers) | reads (well | nicely | better) | (a pleasure | a joy | easy | easier) to (follow | read | review)
@@ -148,6 +150,8 @@ var smallTalk = grammar(`
 const laterOn = `((in | for | as) a (follow-up | followup | follow up | later (pr | change) | future (pr | change)) | some day | someday)`
 
 var (
+	// continuing words open a sentence that goes on with the subject of the one before.
+	continuing = grammar(`it | this | that | they | i | we | you | #code | #quote | example | same`)
 	// postponing phrases are a whole clause that puts something off.
 	postponing = grammar(`^ ` + laterOn + ` $`)
 	// remaining phrases confine a verdict to what is left beside something else, which must then be a nit.

@@ -10,7 +10,7 @@ type force int
 
 const (
 	courteous force = iota // Thanks or a greeting.
-	thanks                 // Thanks for something.
+	thanks                 // Thanks for something, or an apology.
 	backs                  // A check that was made, or a point that is settled.
 	pleased                // Praise or agreement, perhaps about a part or about the talk.
 	nods                   // It approves, if nothing else is said.
@@ -51,6 +51,8 @@ type judgement struct {
 	rest bool
 	// account is set if it only tells what the change does.
 	account bool
+	// recants is set if it takes something back, and no approving words follow.
+	recants bool
 }
 
 func (in setting) judge(s *sentence) judgement {
@@ -65,6 +67,7 @@ func (in setting) judge(s *sentence) judgement {
 			words, j.rest = rest, true
 		}
 		f, whole := formula(words)
+		j.recants = conceding().in(words) || (j.recants && (!whole || f < nods))
 		switch {
 		case !whole:
 			words = plainly(words)
@@ -195,7 +198,7 @@ func formula(words []string) (f force, whole bool) {
 	kinds := [...]struct {
 		*phrases
 		force
-	}{{approving(), approves}, {assenting(), assents}, {nodding(), nods}, {thanking(), courteous}, {padding(), courteous}}
+	}{{approving(), approves}, {assenting(), assents}, {nodding(), nods}, {apologising(), thanks}, {thanking(), courteous}, {padding(), courteous}}
 	for at := 0; at < len(words); {
 		end, does := at, courteous
 		for _, kind := range kinds {

@@ -27,7 +27,7 @@ var ordering = grammar(`^ ` + gently + ` (do not)? ` + change + ` _ | ^ please `
 var requesting = grammar(`
 	please ` + gently + ` (do not)? ` + change + ` | (could | can | would | will | should | shall) (not)? (you | we | this | it | that) ` + gently + ` (` + change + ` | be ` + changed + `)
 	(should | must | ought to | (need | needs | has | have | got | want) to | let us | had better | why not | better to | remember to | forgot to | make sure to) ` + gently + ` (` + change + ` | be ` + gently + ` ` + changed + `)
-	(consider | suggest | recommend | mind | how about | what about | worth | try | needs | after | before) ` + changing + ` | (i | we) would? (recommend | suggest) _ | make sure | (i | we) would ` + gently + ` (rather)? ` + change + `
+	(consider | suggest | recommend | mind | how about | what about | worth | try | needs | after | before | subject to) ` + changing + ` | (i | we) would? (recommend | suggest) _ | make sure | (i | we) would ` + gently + ` (rather)? ` + change + `
 	` + provided + ` that? (you | we) (have)? ` + gently + ` (` + change + ` | ` + changed + `) | would be (better | safer | good | nice | great) to ` + change + `
 	ought to be | (it | this | that) (should | must) be $ | ^ (this | it | that)? (should | must) (be | say | read) _ $ | bitte | veuillez | il (faut | faudrait) | merci de | por favor | hay que | пожалуйста
 `)
@@ -39,7 +39,7 @@ var wanting = grammar(`
 `)
 
 // proposing phrases turn praise towards something that is not there yet, as in "it is sensible to check".
-var proposing = grammar(`(plan | planning | going) to | to (` + change + ` | have | do) | way to | ^ (a | an | some | more) _ _? _? (is | are)`)
+var proposing = grammar(`(plan | planning | going) to | to (` + change + ` | have | get | do) | way to | ^ (a | an | some | more) _ _? _? (is | are)`)
 
 // failing phrases say that something is at fault.
 var failing = grammar(`
@@ -124,7 +124,7 @@ var turning = grammar(`^ (but | however | also | separately | additionally | tha
 // reserving phrases attach a reservation to a verdict.
 var reserving = grammar(`
 	^ (but | however | that said | although | though | unfortunately | except | provided | assuming | pending) | except (that | for) | (apart | aside) from | other than | beyond (the | that)
-	(merge | approve | approved) ` + provided + ` | (once | after | until) (the | this | that | these | you | #code) _? _? _? (is | are) (fixed | addressed | resolved) | before (merge | merging) | (should | must | needs to) be (fixed | addressed)
+	(merge | approve | approved | recommended) ` + provided + ` | (once | after | until) (the | this | that | these | you | #code) _? _? _? (is | are) (fixed | addressed | resolved) | before (merge | merging) | (should | must | needs to) be (fixed | addressed)
 `)
 
 // things are what a fixer could find in the code. Their plurals count too.

@@ -16,6 +16,8 @@ type tally struct {
 	states bool
 	// rest is set if it approves only what is left beside something else.
 	rest bool
+	// recanted is set if something is taken back after the last approving words, which may be those very words.
+	recanted bool
 	// explicit is set if it has words that can be nothing but a verdict, and trailing if words that are not understood follow the last approving ones.
 	explicit, trailing bool
 }
@@ -57,7 +59,7 @@ func readProse(d *document, lines []line, in setting) Reading {
 func (t *tally) approves(in setting, quotes, shows bool) bool {
 	alone := !t.has[pleased] && !t.has[describes]
 	switch {
-	case t.uneasy, t.has[describes] && (!in.describing || t.trailing), shows && !t.has[backs] && !t.has[remarks]:
+	case t.uneasy, t.recanted, t.has[describes] && (!in.describing || t.trailing), shows && !t.has[backs] && !t.has[remarks]:
 		return false
 	case t.rest && !t.has[remarks], quotes && !t.explicit && !t.has[backs]:
 		return false
@@ -86,7 +88,7 @@ func readPlainNotice(said []sentence, lines []line) (Reading, bool) {
 	var clauses [][]string
 	for _, s := range said {
 		for _, clause := range s.clauses {
-			if f, whole := formula(clause); !whole || f != courteous {
+			if f, whole := formula(clause); !whole || f > thanks {
 				clauses = append(clauses, clause)
 			}
 		}
@@ -134,7 +136,7 @@ func (in setting) weigh(said []sentence, lines []line) tally {
 		case excused, inList && !j.faults:
 			j.force, j.understated = remarks, j.faults
 		case inParagraph && !j.faults && !j.turns && (j.force != demands || !s.has(symptoms()) || judged[i-1].bare):
-			j.force, j.understated = remarks, (j.force != describes || !s.has(english())) && !judged[i-1].bare
+			j.force, j.understated = remarks, (j.force != describes || !continuing().opens(s.clauses[0])) && !judged[i-1].bare
 		}
 		t.add(j, s, l)
 	}
@@ -153,6 +155,7 @@ func (t *tally) add(j judgement, s *sentence, l *line) {
 	t.has[j.force] = true
 	t.states = t.states || (j.states && j.force != remarks && !s.has(conceding()))
 	t.rest, t.explicit = t.rest || j.rest, t.explicit || (j.does[approves] && s.has(explicit()))
+	t.recanted = j.recants || (t.recanted && !slices.Contains(j.does[nods:], true))
 	t.trailing = (j.force == describes && !j.account) || (t.trailing && !j.does[approves] && !j.does[assents])
 	for f, does := range j.does {
 		t.has[f] = t.has[f] || does

@@ -82,8 +82,9 @@ var (
 		defect + ` | typo | typos | unused | deprecated | redundant | duplicated | stale | outdated)`)
 	// standing phrases say that a fault is left or is new, and misbehaving ones that the code goes wrong.
 	standing = grammar(defect + ` _? _? _? _? ((remain | remains) ($ | open | unresolved | unfixed | unaddressed | in) | (is | are) still (there | open | present | unresolved)) | introduces (a | an) _? ` + defect + ` ($ | in | when | on | that)
-		(unresolved | unaddressed | outstanding) ` + defect + ` | still (applies | apply | stands | stand) | please (fix | address)`)
+		(unresolved | unaddressed | outstanding) ` + defect + ` | (remain | remains) (open | unresolved) | still (applies | apply | stands | stand) | please (fix | address)`)
 	misbehaving = grammar(`(#code | it | this | that | which | and | still | (the | this) _) (crashes | panics | leaks | deadlocks | hangs | loses | corrupts | overflows | dereferences | swallows)
+		(has | found | noticed) (a | an | one | two | #n) _? ` + defect + `
 		(is | are) (leaked | lost | corrupted | wrong | broken | incorrect | vulnerable | never (closed | released | awaited | checked))`)
 	// contrastingPast phrases set what was, or what would be, against what is.
 	contrastingPast = grammar(`now | no longer | previously | before | old | used to | fix | fixes | fixed | resolved | addressed | prevents | guards | handles | where | when | if | instead | rather`)

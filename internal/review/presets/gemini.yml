@@ -28,7 +28,7 @@ gemini:
     doubt:
       - '\b(diff|changes|files?|code|pull request) (could not|couldn''t|cannot) be (loaded|read|reviewed|fetched)|\bi (could not|couldn''t|cannot|can''t|was unable|am unable)\b'
       # Further to what? Only the words before it could say.
-      - all: ['\bno (other|further|additional|more) feedback', '\b(however|should|must|consider|recommend)\b']
+      - all: ['\bno (other|further|additional|more) feedback', '\b(however|should|must|needs (a|an)|consider|recommend)\b']
     summary: '^code review$'
     aside: '^summary of changes$'
     blocker: '^\[(security-)?(critical|high|medium)\]'
