@@ -109,7 +109,7 @@ var mending = grammar(`
 // backing phrases tell of a check that was made, or of a point that is settled.
 var backing = grammar(`
 	^ (i | we)? (have | had)? (just | also | manually | carefully)? (checked | tested | ran | (have | had) run | verified | confirmed | reviewed | re-reviewed | re-read | reread | re-ran | reran | retested | re-tested | rechecked | re-checked | double-checked | smoke-tested | read | tried | pulled | built | compared | traced | deployed | validated | exercised | benchmarked | clicked (through | around) | played with | (went | gone | looked | walked | stepped | been) (through | over) | looked at | (took | had | gave (it | this)) (a | another) (close | second | fresh | good | careful)? (look | spin | pass | read | try))
-	#fine | #mended | (that | this | it) (fixes | fixed | solves | solved | addresses | resolves | does | did) (it | everything) | as (expected | described | advertised | intended | discussed | agreed | requested) | ^ (fixed | resolved | addressed | confirmed | handled) $ | ^ (done | fixed | added | addressed | resolved) in (the _ commit | #code | #link) $ | (settles | proves) (it | this | that) | (stays | stayed) (flat | stable) | correctly | properly | behaves
+	#fine | #mended | (that | this | it) (fixes | fixed | solves | solved | addresses | resolves | does | did) (it | everything) | as (expected | described | advertised | intended | discussed | agreed | requested) | ^ ((it | this | that)? (looks | is))? (fixed | resolved | addressed | confirmed | handled) now? $ | ^ (done | fixed | added | addressed | resolved) in (the _ commit | #code | #link) $ | (settles | proves) (it | this | that) | (stays | stayed) (flat | stable) | correctly | properly | behaves
 	^ now that _ | (everything | all | it | they) (is | are)? (all | still | now)? (pass | passes | passed | passing | green | work | worked | builds | runs) | it (boots | starts | loads | compiles) $ | works | ^ (worked | passes)
 	(is | are) (there | in place | covered | handled | in) now | (fix | check | guard | test | tests) (is | are) in $ | matches (the | what) | now (covers | handles | passes | matches | reads well) | (test | tests) (you added)? (cover | covers) | (does | did) (the (job | trick) | what (it says | we need))
 	(is | are | was | were | been) (all | now)? (covered | tested | fixed | resolved | addressed | handled | in place) | (numbers | results | output | outputs | it | everything) all? (match | matches | add up | line up | checks out)
@@ -152,6 +152,8 @@ const laterOn = `((in | for | as) a (follow-up | followup | follow up | later (p
 var (
 	// continuing words open a sentence that goes on with the subject of the one before.
 	continuing = grammar(`it | this | that | they | i | we | you | #code | #quote | example | same`)
+	// settling words show that a short reply on a line closes a matter rather than raises one.
+	settling = grammar(`fixed | resolved | resolving | closing | addressed | done | noted | sorted | thanks | good | fine | ok | okay | agree | agreed | cool | yes | til | wow`)
 	// postponing phrases are a whole clause that puts something off.
 	postponing = grammar(`^ ` + laterOn + ` $`)
 	// remaining phrases confine a verdict to what is left beside something else, which must then be a nit.

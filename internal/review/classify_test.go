@@ -95,6 +95,9 @@ func TestAnApprovalCarriesItsNits(t *testing.T) {
 func TestKindWordsAreNoFinding(t *testing.T) {
 	for _, s := range []sample{
 		{label: Boilerplate, surface: OnInline, body: "Nice cleanup, much clearer."},
+		{label: Boilerplate, surface: OnInline, body: "Resolved now"},
+		{label: Boilerplate, surface: OnInline, body: "Looks fixed"},
+		{label: Ambiguous, surface: OnInline, body: "Marking as resolved."},
 		{label: Ambiguous, surface: OnReview, body: "My mistake: it is closed by the caller."},
 	} {
 		if got := Classify(nil, s.surface, s.body); got.Label != s.label {

@@ -169,7 +169,7 @@ func (in setting) weighOpen(s *sentence, j *judgement, marked bool) force {
 		(len(s.clauses) > 1 && s.has(barePlea()) && (in.inline || !s.has(hedging())))
 	stated := s.statements()
 	// On a line of code, a statement needs no subject to be about that line.
-	onLine := in.inline && (stated.isConcrete() || (stated.hasClauseOver(1) && !stated.has(hedging())))
+	onLine := in.inline && (stated.isConcrete() || (stated.hasClauseOver(1) && !stated.has(hedging()) && !stated.has(settling())))
 	j.states = stated.has(naming()) || (!self && (onLine || (stated.isConcrete() && stated.hasClauseOver(3) && !s.introduces)))
 	switch {
 	case marked && !j.grave && !s.has(insisting()):
