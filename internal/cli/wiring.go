@@ -129,10 +129,15 @@ func outsideImage(what string) string {
 	return "Run `reviewloop tick` from a `run:` step, after the setup action: " + what + " cannot work in the action's image, which has no toolchain."
 }
 
+// maxKeptInput keeps a long input from crowding out the state. explain must then be given it as a flag.
+const maxKeptInput = 8000
+
 func (p *program) store(c *connection, s *settings) *store.Store {
 	kept := s.given.shape()
 	for name, value := range kept {
-		kept[name] = p.secrets.Redact(value)
+		if kept[name] = p.secrets.Redact(value); len(value) > maxKeptInput {
+			delete(kept, name)
+		}
 	}
 	return &store.Store{
 		Comments: c.client, Inputs: kept, InArchive: s.inArtifact, Event: p.getenv("GITHUB_EVENT_NAME"), Ref: p.getenv("GITHUB_REF"),

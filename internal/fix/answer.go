@@ -16,6 +16,7 @@ import (
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // The files of the exchange.
@@ -105,7 +106,7 @@ func (b *bench) reconcile(ctx context.Context, made proposal, tree pr.SHA) (prop
 	case err != nil:
 		return proposal{}, err
 	case tree == head && b.Task.Cause != loop.CauseReview:
-		return proposal{}, refuse("the fixer changed nothing, and said: %s", cmp.Or(oneLine(made.summary), "nothing"))
+		return proposal{}, refuse("the fixer changed nothing, and said: %s", cmp.Or(words.OneLine(made.summary), "nothing"))
 	case tree == head:
 		for i, reply := range made.replies {
 			if reply.Action == review.Fixed {

@@ -11,6 +11,7 @@ import (
 	"reviewloop/internal/git"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/proc"
+	"reviewloop/internal/words"
 )
 
 const (
@@ -106,7 +107,7 @@ func (b *bench) shell(ctx context.Context, input, script string, clone git.Repo,
 	said := strings.TrimSpace(b.config.Secrets.Redact(plain(string(out.Stdout))))
 	if said != "" {
 		fmt.Fprintln(b.config.Progress, ending(said, shownOutput))
-		said = ": " + ending(oneLine(said), quotedOutput)
+		said = ": " + ending(words.OneLine(said), quotedOutput)
 	}
 	switch {
 	case err == nil:

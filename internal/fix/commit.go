@@ -12,6 +12,7 @@ import (
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/secret"
+	"reviewloop/internal/words"
 )
 
 const (
@@ -87,7 +88,7 @@ func (b *bench) message(made proposal) string {
 	case summary != "" && len(summary) <= maxSubject && !b.merges():
 		subject, summary = strings.TrimSuffix(summary, "."), ""
 	}
-	paragraphs := []string{clip(b.inert(subject), 2*maxSubject), wrap(clip(summary, maxSummary)), list, strings.Join(b.config.Trailers, "\n")}
+	paragraphs := []string{words.Clip(b.inert(subject), 2*maxSubject), wrap(words.Clip(summary, maxSummary)), list, strings.Join(b.config.Trailers, "\n")}
 	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"
 }
 
@@ -101,10 +102,10 @@ func (b *bench) describe(replies []loop.Reply) (subject, list string) {
 		subject = "Fix the failure of " + some(items)
 	case b.Task.Method == loop.Apply:
 		heading, items = "Suggestions:", b.fixedItems(replies)
-		subject = "Apply " + count(len(items), "review suggestion")
+		subject = "Apply " + words.Count(len(items), "review suggestion")
 	default:
 		heading, items = "Findings:", b.fixedItems(replies)
-		subject = "Address " + count(len(replies), "review finding")
+		subject = "Address " + words.Count(len(replies), "review finding")
 	}
 	for _, item := range items {
 		list += "\n- " + b.inert(item)
@@ -140,14 +141,14 @@ func place(path string, line int) string {
 	return path + ":" + strconv.Itoa(line)
 }
 
-// inert makes one line of somebody else's words, which in a commit message
+// inert makes one line of somebody else's text, which in a commit message
 // cannot skip CI, close an issue, notify anyone or sign in another's name.
-func (b *bench) inert(words string) string {
-	words = oneLine(b.config.Secrets.Redact(plain(words)))
-	words = mentions().ReplaceAllString(words, "$1")
-	words = skipsCI().ReplaceAllString(words, "($1)")
-	words = closes().ReplaceAllString(words, "$1 (see) $2")
-	return signsOrSet().ReplaceAllString(words, "$1")
+func (b *bench) inert(text string) string {
+	text = words.OneLine(b.config.Secrets.Redact(plain(text)))
+	text = mentions().ReplaceAllString(text, "$1")
+	text = skipsCI().ReplaceAllString(text, "($1)")
+	text = closes().ReplaceAllString(text, "$1 (see) $2")
+	return signsOrSet().ReplaceAllString(text, "$1")
 }
 
 // wrap breaks a line between words at the width that git's tools expect.

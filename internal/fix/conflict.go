@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/git"
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // bringIn is git's own merge. It changes nothing that the base has not, so it needs no guard.
@@ -163,7 +164,7 @@ func tally(lines []string) map[string]int {
 	for _, line := range lines {
 		if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-			counts[indent+oneLine(line)]++
+			counts[indent+words.OneLine(line)]++
 		}
 	}
 	return counts

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"reviewloop/internal/words"
 )
 
 const (
@@ -49,7 +51,7 @@ func failingPart(log string, limit int) string {
 	width := min(maxLogLine, limit/4)
 	for i, line := range lines {
 		if len(line) > width {
-			lines[i] = clip(line, width/2) + ending(line, width/2)
+			lines[i] = words.Clip(line, width/2) + ending(line, width/2)
 		}
 	}
 	s := selection{lines: lines, kept: make([]bool, len(lines)), used: gapBytes}
@@ -114,7 +116,7 @@ func (s *selection) String() string {
 			continue
 		}
 		if gap > 0 {
-			out = append(out, fmt.Sprintf("[%s left out]", count(gap, "line")))
+			out = append(out, fmt.Sprintf("[%s left out]", words.Count(gap, "line")))
 		}
 		out, gap = append(out, line), 0
 	}

@@ -15,6 +15,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // A result is result.json. Version, Head and Failure are optional, and other fields are ignored.
@@ -102,7 +103,7 @@ func (b *bench) accept(r result) (proposal, error) {
 	case r.Version != "" && r.Version != "1":
 		return proposal{}, refuse("%s has version %q, and only version 1 is known", resultFile, r.Version)
 	case strings.TrimSpace(r.Failure) != "":
-		return proposal{}, refuse("the fixer reported: %s", oneLine(b.excerpt(r.Failure, maxReason)))
+		return proposal{}, refuse("the fixer reported: %s", words.OneLine(b.excerpt(r.Failure, maxReason)))
 	}
 	summary, err := b.publishable("the summary", r.Summary)
 	if err != nil {

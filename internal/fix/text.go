@@ -33,29 +33,12 @@ func plain(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// clip keeps the start of a text, within limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
-}
-
 // ending keeps the end of a text, within limit bytes.
 func ending(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
 	return ellipsis + strings.ToValidUTF8(text[len(text)-limit+len(ellipsis):], "")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // some names the first few of a list.

@@ -14,6 +14,7 @@ import (
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/secret"
+	"reviewloop/internal/words"
 )
 
 // Source is where a task's context comes from.
@@ -119,5 +120,5 @@ func (w *Workshop) failure(err error) *pr.Failure {
 
 // excerpt makes somebody else's text safe to keep: no control codes, no secrets, at most limit bytes.
 func (w *Workshop) excerpt(text string, limit int) string {
-	return clip(w.config.Secrets.Redact(plain(text)), limit)
+	return words.Clip(w.config.Secrets.Redact(plain(text)), limit)
 }

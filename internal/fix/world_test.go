@@ -14,6 +14,7 @@ import (
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/secret"
+	"reviewloop/internal/words"
 )
 
 const (
@@ -258,7 +259,7 @@ func mustHold(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, clip(text, 6000))
+			t.Errorf("%q is missing from:\n%s", part, words.Clip(text, 6000))
 		}
 	}
 }
@@ -267,7 +268,7 @@ func mustLack(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {
-			t.Errorf("%q is in:\n%s", part, clip(text, 6000))
+			t.Errorf("%q is in:\n%s", part, words.Clip(text, 6000))
 		}
 	}
 }

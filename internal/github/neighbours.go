@@ -63,7 +63,8 @@ func (c *Client) Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbo
 		if err := c.query(ctx, call, &q, vars); err != nil {
 			return nil, err
 		}
-		if r := q.Repository; r.PullRequest.Number != p.Number || !below.add(r.Below) || !above.add(r.Above) || !beside.add(r.Beside) {
+		if r := q.Repository; r.PullRequest.Number != p.Number || !r.Ended.whole() || !r.Ref.Rules.whole() ||
+			!below.add(r.Below) || !above.add(r.Above) || !beside.add(r.Beside) {
 			return nil, call.malformed("the neighbouring pull requests")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // Reason is why a reviewer is asked.
@@ -24,7 +25,7 @@ const (
 )
 
 // askReviewers asks the first reviewer who is due and can be asked.
-func (d *decider) askReviewers() *verdict {
+func (d *decider) askReviewers() *ruling {
 	if d.workOnHead() {
 		return d.holds("Findings on this head come first.")
 	}
@@ -146,14 +147,14 @@ func (d *decider) dueToClarify(s *seat) Reason {
 	return ""
 }
 
-func (d *decider) timedOut(s *seat) *verdict {
+func (d *decider) timedOut(s *seat) *ruling {
 	request := s.turn.Request
 	v := d.stop(ReviewTimeout, "No verdict on %s came from %s by %s; get a formal approval, or comment `/reviewloop retry` to ask again.",
 		d.short(), s.title(), Clock(request.Deadline))
 	if s.Channel.Inbox {
 		hint := "see that it reads its inbox"
 		if notes := d.mail(s).Notes; len(notes) > 0 {
-			hint = "see to " + quote(notes[0].Text)
+			hint = "see to " + Quoted(notes[0].Text)
 		}
 		v = d.stop(ReviewTimeout, "No verdict on %s came from %s by %s; %s, or comment `/reviewloop retry` to ask again.", d.short(), s.title(), Clock(request.Deadline), hint)
 	}
@@ -171,13 +172,13 @@ func (d *decider) timedOut(s *seat) *verdict {
 }
 
 // unfit says why asking a reviewer cannot work.
-func (d *decider) unfit(s *seat) *verdict {
+func (d *decider) unfit(s *seat) *ruling {
 	if s.Route == ByChannel {
 		return d.channelUnfit(s)
 	}
 	switch actor := d.actor(); {
 	case s.Target.Team != "" && d.team(s.Target.Team).Problem != "":
-		return d.needsSetup("Set `actor-token` to a token that can read the team %s: %s.", code(s.Target.Team), quote(d.team(s.Target.Team).Problem))
+		return d.needsSetup("Set `actor-token` to a token that can read the team %s: %s.", code(s.Target.Team), Quoted(d.team(s.Target.Team).Problem))
 	case s.Preset == nil:
 	case s.Preset.Obeys == review.ObeysUsers && actor.App:
 		return d.needsSetup("Set `actor-token` to a user's token: %s ignores requests from %s.", s.title(), code(actor.String()))
@@ -188,7 +189,7 @@ func (d *decider) unfit(s *seat) *verdict {
 }
 
 // ask makes one request, or says what stands in its way.
-func (d *decider) ask(s *seat, reason Reason) *verdict {
+func (d *decider) ask(s *seat, reason Reason) *ruling {
 	v := going(WaitingReview, "Asking %s to review %s.", s.title(), d.short())
 	key := d.key("ask", s.Name, strconv.Itoa(s.record.Requests), strconv.Itoa(s.turn.Passes))
 	if asking := s.record.Asking; asking != nil && asking.Epoch != d.head.Epoch {
@@ -230,21 +231,21 @@ func (d *decider) newestComment() int64 {
 }
 
 // obstacle is the budget, wait or guard that comes before a new request.
-func (d *decider) obstacle(s *seat, key string) *verdict {
+func (d *decider) obstacle(s *seat, key string) *ruling {
 	settled := d.head.SeenAt.Add(d.policy.SettleTime)
 	switch {
 	case s.turn.Stop != nil:
 		return d.stopped(s.turn.Stop).about(s.Name)
 	case s.turn.Passes >= d.policy.MaxPasses && len(d.changeRequests()) > 0:
 		return d.stop(ChangesUnresolved, "Settle the change request by %s: it still stands after %s on %s.",
-			code(d.changeRequests()[0].Author.String()), count(s.turn.Passes, "request"), d.short())
+			code(d.changeRequests()[0].Author.String()), words.Count(s.turn.Passes, "request"), d.short())
 	case s.turn.Passes >= d.policy.MaxPasses:
 		return d.stop(ReviewTimeout, "Get a verdict on %s, or comment `/reviewloop retry`: %s gave none in %s (`max-passes`).",
-			d.short(), s.title(), count(s.turn.Passes, "request")).about(s.Name)
+			d.short(), s.title(), words.Count(s.turn.Passes, "request")).about(s.Name)
 	case s.record.Requests >= d.policy.MaxReviews:
-		return d.exhausted(fmt.Sprintf("%s has had %s (`max-reviews`)", s.title(), count(s.record.Requests, "request")))
+		return d.exhausted(fmt.Sprintf("%s has had %s (`max-reviews`)", s.title(), words.Count(s.record.Requests, "request")))
 	case s.outOfAnswers():
-		return d.exhausted(fmt.Sprintf("%s has given its %s", s.title(), count(s.Channel.MaxAnswers, "review")))
+		return d.exhausted(fmt.Sprintf("%s has given its %s", s.title(), words.Count(s.Channel.MaxAnswers, "review")))
 	case d.now.Before(settled):
 		return going(WaitingReview, "Letting %s settle before asking %s, in case more pushes follow.", d.short(), s.title()).by(settled)
 	}
@@ -257,7 +258,7 @@ func (d *decider) obstacle(s *seat, key string) *verdict {
 }
 
 // exhausted stops the loop once for the whole pull request, since no push refills its budgets.
-func (d *decider) exhausted(what string) *verdict {
+func (d *decider) exhausted(what string) *ruling {
 	v := d.stop(BudgetExhausted, "Finish by hand, or comment `/reviewloop retry` for a new budget: %s.", what)
 	v.notice = string(BudgetExhausted) + "-" + digest(12, what, strconv.Itoa(d.state.Retries))
 	return v

@@ -10,6 +10,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // This file is the loop's side of a reviewer outside GitHub.
@@ -25,7 +26,7 @@ func (d *decider) talkWith(s *seat) review.Conversation {
 	return review.Conversation{Repository: d.pull.Repository.Name, Number: d.pull.Number, Now: d.now, Memo: s.record.Memo}
 }
 
-func (d *decider) channelUnfit(s *seat) *verdict {
+func (d *decider) channelUnfit(s *seat) *ruling {
 	if s.Channel.RunsCode && d.pull.Fork {
 		return d.needsSetup("Review this fork another way, or comment `/reviewloop waive %s`: that reviewer runs beside the tokens, so it never opens a fork's code.", s.Name)
 	}
@@ -34,17 +35,17 @@ func (d *decider) channelUnfit(s *seat) *verdict {
 		return d.need(Need{Topic: NeedUnready, Name: s.Name})
 	}
 	if problem != "" {
-		return d.needsSetup("%s cannot be asked: %s.", s.title(), quote(problem))
+		return d.needsSetup("%s cannot be asked: %s.", s.title(), Quoted(problem))
 	}
 	return nil
 }
 
-func (d *decider) send(v *verdict, s *seat, key string) *verdict {
+func (d *decider) send(v *ruling, s *seat, key string) *ruling {
 	switch result, tried := d.facts.Results[key]; {
 	case tried && result.Failure != nil:
 		return d.refused("the request to "+s.title(), result.Failure)
 	case tried:
-		return d.needsSetup("%s cannot be asked: %s.", s.title(), quote(result.Setup))
+		return d.needsSetup("%s cannot be asked: %s.", s.title(), Quoted(result.Setup))
 	}
 	request := review.Request{
 		Conversation: d.talkWith(s), Key: key,
@@ -77,7 +78,7 @@ func (d *decider) trackSending(s *seat) {
 	case !tried || result.Lost != "":
 		why := "the run ended before it answered"
 		if tried {
-			why = quote(result.Lost)
+			why = Quoted(result.Lost)
 		}
 		if s.record.Asking = nil; asking.Epoch == d.head.Epoch {
 			s.turn.Stop = going(DeliveryUnknown, "Comment `/reviewloop retry` to ask %s again, which may be paid for twice: %s.", s.title(), why).kept()
@@ -168,7 +169,7 @@ func (d *decider) judgeAnswer(s *seat) {
 	case answer.Conclusion == review.Escalated:
 		s.stance, s.held = Halted, d.escalated(s, answer)
 	case answer.Conclusion != review.Pass && answer.Conclusion != review.Fail:
-		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), quote(answer.Summary)).about(answer.Key)
+		s.stance, s.held = Halted, d.stop(AwaitingDecision, "Comment `/reviewloop retry` to ask again: the answer of %s could not be read (%s).", s.title(), Quoted(answer.Summary)).about(answer.Key)
 	case !d.stands(s.Reviewer, answer):
 		if s.stance = Outdated; answer.Head == d.pull.Head {
 			d.note("The stack has changed since " + s.title() + " was asked, so its pass no longer counts.")
@@ -193,7 +194,7 @@ func (d *decider) insists(s *seat) bool {
 
 // readInbox counts the answers and shows the notes. It also does so before our
 // first request, so that lost state refills no budget. It says what halts the reviewer.
-func (d *decider) readInbox(s *seat) *verdict {
+func (d *decider) readInbox(s *seat) *ruling {
 	if s.record.Key == "" && d.channelUnfit(s) != nil {
 		return nil
 	}
@@ -202,7 +203,7 @@ func (d *decider) readInbox(s *seat) *verdict {
 		return d.channelUnfit(s)
 	}
 	for _, note := range mail.Notes {
-		d.note(s.title() + ": " + quote(note.Text))
+		d.note(s.title() + ": " + Quoted(note.Text))
 	}
 	given := len(mail.Answers)
 	if given == 0 {
@@ -223,8 +224,8 @@ func (d *decider) readInbox(s *seat) *verdict {
 }
 
 // escalated calls for a person once for an answer, whatever the head.
-func (d *decider) escalated(s *seat, answer *review.Answer) *verdict {
-	v := d.stop(AwaitingDecision, "Decide how to go on, then comment `/reviewloop retry`: %s asks for a person (%s).", s.title(), quote(answer.Summary))
+func (d *decider) escalated(s *seat, answer *review.Answer) *ruling {
+	v := d.stop(AwaitingDecision, "Decide how to go on, then comment `/reviewloop retry`: %s asks for a person (%s).", s.title(), Quoted(answer.Summary))
 	return v.silently().about(answer.Key)
 }
 
@@ -259,7 +260,7 @@ func (d *decider) gatherAnswer(r *Reviewer) {
 		if !r.Channel.Inbox {
 			// A ledger keeps a finding's name and title from round to round, while its evidence and line change.
 			title, _, _ := strings.Cut(body.Body, "\n")
-			f.print = digest(10, r.Name, body.Ref, clip(title, keptTitle))
+			f.print = digest(10, r.Name, body.Ref, words.Clip(title, keptTitle))
 		}
 		d.recallHandling(f)
 		d.findings = append(d.findings, f)
@@ -275,14 +276,14 @@ func (d *decider) adopted(r *Reviewer, answer *review.Answer) []review.Finding {
 	nits := slices.Clone(answer.Findings)
 	for i, nit := range nits {
 		nits[i].Owner = cmp.Or(nit.Owner, d.pull.Author.String())
-		nits[i].NextAction = fmt.Sprintf("%s (report by %s; convert or close by %s)", clip(cmp.Or(nit.NextAction, "Fix it"), 300), day(nitReportDays), day(nitCloseDays))
+		nits[i].NextAction = fmt.Sprintf("%s (report by %s; convert or close by %s)", words.Clip(cmp.Or(nit.NextAction, "Fix it"), 300), day(nitReportDays), day(nitCloseDays))
 	}
 	return nits
 }
 
 // publishAnswer shows on the pull request what would otherwise be seen nowhere:
 // the review of a reviewer without an inbox, and the questions of one with.
-func (d *decider) publishAnswer(s *seat) *verdict {
+func (d *decider) publishAnswer(s *seat) *ruling {
 	v := going(WaitingReview, "Showing what %s said of %s.", s.title(), d.short())
 	if s.Channel.Inbox {
 		return d.relayMail(v, s)
@@ -293,7 +294,7 @@ func (d *decider) publishAnswer(s *seat) *verdict {
 	}
 	findings := d.found(func(f *Finding) bool { return f.Reviewer == s.Name })
 	m := Message{Marker: answerMarker(answer), Text: fmt.Sprintf("**Review of %s by %s:** %s, with %s.",
-		d.short(), s.title(), map[review.Conclusion]string{review.Pass: "passed", review.Fail: "changes needed"}[answer.Conclusion], count(len(findings), "finding"))}
+		d.short(), s.title(), map[review.Conclusion]string{review.Pass: "passed", review.Fail: "changes needed"}[answer.Conclusion], words.Count(len(findings), "finding"))}
 	if answer.Summary != "" {
 		m.Quotes = []Quote{{Heading: "Summary", Text: answer.Summary}}
 	}
@@ -303,7 +304,7 @@ func (d *decider) publishAnswer(s *seat) *verdict {
 	return d.say(v, "the review by "+s.title(), m)
 }
 
-func (d *decider) relayMail(v *verdict, s *seat) *verdict {
+func (d *decider) relayMail(v *ruling, s *seat) *ruling {
 	if s.record.Key == "" {
 		return nil
 	}
@@ -313,7 +314,7 @@ func (d *decider) relayMail(v *verdict, s *seat) *verdict {
 		}
 		m := Message{
 			Marker: Marker{KindQuestion, "question-" + digest(12, s.Name, note.ID)},
-			Text:   s.title() + " has a question for a person, who can reply through its inbox: " + quote(note.Text),
+			Text:   s.title() + " has a question for a person, who can reply through its inbox: " + Quoted(note.Text),
 		}
 		if wait := d.say(v, "a reviewer's question", m); wait != nil {
 			return wait
@@ -326,14 +327,14 @@ func (d *decider) relayMail(v *verdict, s *seat) *verdict {
 }
 
 // tell gives news to a reviewer with an inbox, once. It gives nil when that is done.
-func (d *decider) tell(v *verdict, s *seat, kind review.NewsKind) *verdict {
+func (d *decider) tell(v *ruling, s *seat, kind review.NewsKind) *ruling {
 	key := string(kind) + "-" + s.record.Key
 	if !s.Channel.Inbox || s.record.Key == "" || slices.Contains(d.state.Said, key) {
 		return nil
 	}
 	switch result, tried := d.facts.Results[key]; {
 	case tried && result.Setup != "":
-		return d.needsSetup("%s cannot be told that the pull request is %s: %s.", s.title(), kind, quote(result.Setup))
+		return d.needsSetup("%s cannot be told that the pull request is %s: %s.", s.title(), kind, Quoted(result.Setup))
 	case tried:
 		d.said(key)
 		return nil
@@ -352,7 +353,7 @@ func (d *decider) tell(v *verdict, s *seat, kind review.NewsKind) *verdict {
 }
 
 // park tells each reviewer who has passed this head that a maintainer holds it. The hold stays the outcome.
-func (d *decider) park(v *verdict) *verdict {
+func (d *decider) park(v *ruling) *ruling {
 	wait := d.tellAll(v, review.Parked, func(s *seat) bool {
 		answer := d.answer(s)
 		return answer != nil && answer.Conclusion == review.Pass && d.stands(s.Reviewer, answer)
@@ -364,7 +365,7 @@ func (d *decider) park(v *verdict) *verdict {
 }
 
 // tellAll gives news to each reviewer that passes a test.
-func (d *decider) tellAll(v *verdict, kind review.NewsKind, test func(*seat) bool) *verdict {
+func (d *decider) tellAll(v *ruling, kind review.NewsKind, test func(*seat) bool) *ruling {
 	for i := range d.policy.Reviewers {
 		if s := d.sit(&d.policy.Reviewers[i]); s.Channel.Inbox && test(s) {
 			if wait := d.tell(v, s, kind); wait != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // noCIGrace is how long checks get to appear on a head when CI is optional.
@@ -37,7 +38,7 @@ func names(checks []pr.Check) []string {
 	return distinct(all)
 }
 
-func (d *decider) ciGreen() *verdict {
+func (d *decider) ciGreen() *ruling {
 	ci := d.ci()
 	failed, held, running := ci.in(pr.Failed), ci.in(pr.ActionRequired), ci.in(pr.Running, Missing)
 	grace := d.head.SeenAt.Add(noCIGrace)
@@ -46,7 +47,7 @@ func (d *decider) ciGreen() *verdict {
 		d.head.Unsettled, d.head.Red = never, false
 		d.state.CIAttempts, d.state.BroughtIn = nil, false
 		d.dropTask(CauseCI)
-		return d.holds(count(len(ci.Checks), "check") + " passed, and none is missing.")
+		return d.holds(words.Count(len(ci.Checks), "check") + " passed, and none is missing.")
 	}
 	// A re-run gets the full time again.
 	if d.head.Unsettled.IsZero() || (d.head.Red && len(failed)+len(held) == 0) {
@@ -180,13 +181,14 @@ func (d *decider) required(check pr.Check) bool {
 
 func (d *decider) matters(check pr.Check, run pr.Run) bool {
 	named := func(glob string) bool { return matches(glob, check.Name) }
-	required := slices.Contains(d.pull.BaseRules.Checks, check.Name) || containsFold(d.policy.RequiredChecks, check.Name)
+	// A glob that requires many checks yields to one that ignores some of them.
+	requiredByName := slices.Contains(d.pull.BaseRules.Checks, check.Name) || containsFold(d.policy.RequiredChecks, check.Name)
 	switch {
 	case check.IsStatus && check.Name == pr.StatusContext,
 		run.Path != "" && run.Path == d.policy.Workflow,
 		d.reviewersOwn(check.Name), run.Workflow != "" && d.reviewersOwn(run.Workflow):
 		return false
-	case required:
+	case requiredByName:
 		return true
 	case slices.ContainsFunc(d.policy.IgnoreChecks, named):
 		return false

@@ -2,6 +2,8 @@ package loop
 
 import (
 	"slices"
+
+	"reviewloop/internal/words"
 )
 
 // Tree is a tree that the branch has had, and what our fix of it was for.
@@ -21,7 +23,7 @@ func fileVersion(path string, blob string) string { return digest(8, path, blob)
 
 // noteTree remembers the head's tree, and gives its entry.
 func (d *decider) noteTree() *Tree {
-	s, name := d.state, clip(string(d.pull.HeadTree), 12)
+	s, name := d.state, words.Clip(string(d.pull.HeadTree), 12)
 	if len(s.Trees) == 0 || s.Trees[len(s.Trees)-1].Tree != name {
 		s.Trees = newest(append(s.Trees, Tree{Tree: name}), keptTrees)
 	}
@@ -71,7 +73,7 @@ func (d *decider) goesInCircles(t *Task, work *Work) *Stop {
 		undoes := t.Cause == CauseReview && tree.By != t.proposer() && slices.ContainsFunc(work.Changes, func(e Edit) bool {
 			return slices.Contains(tree.Files, fileVersion(e.Path, string(e.After)))
 		})
-		if !undoes && tree.Tree != clip(string(work.Tree), 12) {
+		if !undoes && tree.Tree != words.Clip(string(work.Tree), 12) {
 			continue
 		}
 		earlier := tree.Position

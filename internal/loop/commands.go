@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 const commandWord = "/reviewloop"
@@ -222,7 +223,7 @@ func (d *decider) dismiss(o order) string {
 	}
 	f := meant[0]
 	d.state.Dismissals = newest(append(d.state.Dismissals, Dismissal{f.ID, f.fingerprint(), o.WrittenAt()}), keptPrints)
-	d.record(Entry{"dismissed", f.link(), o.Author.String(), clip(strings.Join(o.args[1:], " "), 160)})
+	d.record(Entry{"dismissed", f.link(), o.Author.String(), words.Clip(strings.Join(o.args[1:], " "), 160)})
 	entry(&d.state.Tallies, f.Reviewer).Dismissed++
 	d.passBack(f.Reviewer, review.Handled{Ref: f.Ref, Action: review.Disputed, Reply: "A maintainer dismissed it: " + strings.Join(o.args[1:], " ")})
 	return ""
@@ -249,11 +250,11 @@ func (f *Finding) link() Link {
 	if f.Private {
 		return Link{Name: f.ID}
 	}
-	return Link{f.ID + " " + clip(f.Title, 60), f.URL}
+	return Link{f.ID + " " + words.Clip(f.Title, 60), f.URL}
 }
 
 // acknowledge gives the next reaction or answer that a command is owed.
-func (d *decider) acknowledge(v *verdict) Effect {
+func (d *decider) acknowledge(v *ruling) Effect {
 	var left []Owed
 	var next Effect
 	for _, owed := range d.state.Owed {
@@ -270,7 +271,7 @@ func (d *decider) acknowledge(v *verdict) Effect {
 			text = fmt.Sprintf("**%s** on %s. %s", v.outcome, d.short(), v.next)
 		}
 		if text != "" && next == nil {
-			wait := d.say(&verdict{}, "an answer", Message{Marker: Marker{KindAnswer, owed.Key}, Text: text})
+			wait := d.say(&ruling{}, "an answer", Message{Marker: Marker{KindAnswer, owed.Key}, Text: text})
 			if wait == nil || wait.person {
 				owed.Text, owed.Status = "", false
 			} else {

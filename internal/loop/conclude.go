@@ -2,33 +2,33 @@ package loop
 
 import "reviewloop/internal/pr"
 
-// conclude turns the verdict into a decision. When the rules want nothing
+// conclude turns the ruling into a decision. When the rules want nothing
 // done, the effect is whatever people have yet to be told.
-func (d *decider) conclude(v *verdict) Decision {
+func (d *decider) conclude(v *ruling) Decision {
 	status := d.statusFor(v)
 	if urgent := d.retract(status); urgent != nil {
 		// What the rules wanted is decided again afterwards, so its intent must not be stored.
-		v.effect, v.unsaved = urgent, true
+		v.effect, v.withheld = urgent, true
 	} else if v.effect == nil {
 		v = d.announce(v, status)
 	}
 	decision := Decision{
 		Effect: v.effect, Outcome: v.outcome, Next: v.next, NeedsPerson: v.person,
-		Until: v.until, WakeAt: v.wake, Status: status, AskMergeability: v.unknown, Steps: d.steps,
+		Until: v.until, WakeAt: v.wake, Status: status, AskMergeability: v.askMergeability, Steps: d.steps,
 	}
 	if d.live && !d.facts.Newer {
 		decision.Evidence = d.evidence()
 		d.log(v.outcome)
 		d.renewCache()
 		// Saving a fresh state over one that could not be read would hide the damage.
-		if !v.unsaved && (d.stored != nil || d.readable || d.facts.Damage == nil) {
+		if !v.withheld && (d.stored != nil || d.readable || d.facts.Damage == nil) {
 			decision.State = d.state
 		}
 	}
 	return decision
 }
 
-func (d *decider) statusFor(v *verdict) pr.StatusState {
+func (d *decider) statusFor(v *ruling) pr.StatusState {
 	switch {
 	case v.status != "":
 		return v.status
@@ -80,13 +80,13 @@ func (d *decider) retract(status pr.StatusState) Effect {
 func (d *decider) statusKey(status pr.StatusState) string { return d.key("status-" + string(status)) }
 
 // announce picks the next of: what commands are owed, the notice, and the commit status.
-func (d *decider) announce(v *verdict, status pr.StatusState) *verdict {
+func (d *decider) announce(v *ruling, status pr.StatusState) *ruling {
 	if effect := d.acknowledge(v); effect != nil {
 		return v.doing(effect)
 	}
 	if v.notice != "" {
 		notice := Message{Marker: Marker{KindNotice, v.notice}, Text: "**A person is needed: " + string(v.outcome) + ".** " + v.next}
-		if wait := d.say(&verdict{}, "the notice", notice); wait != nil && wait.effect != nil {
+		if wait := d.say(&ruling{}, "the notice", notice); wait != nil && wait.effect != nil {
 			return v.doing(wait.effect)
 		} else if wait != nil {
 			v.wake = sooner(v.wake, wait.wake)

@@ -31,8 +31,9 @@ type response struct {
 	commit pr.SHA
 	thread *pr.Thread
 	reply  bool
-	// reading is set in advance for a check or a reaction.
-	reading *review.Reading
+	// A reviewer's check or reaction stands in as a response, with its reading set in advance.
+	check, reaction bool
+	reading         *review.Reading
 }
 
 // when is the time at which it counts: for a top-level comment, that of its author's last edit.

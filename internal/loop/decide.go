@@ -11,18 +11,22 @@ import (
 	"reviewloop/internal/pr"
 )
 
-// rule says what must hold, and gives a verdict where it does not.
+// rule brings the state up to date on one matter, and gives a ruling if the loop cannot go past it.
 type rule struct {
 	name string
-	try  func(*decider) *verdict
+	try  func(*decider) *ruling
 }
 
-// rules are tried in order, and the first that gives a verdict decides.
+// rules are tried in order, and the first that gives a ruling decides.
 func rules() []rule {
 	return []rule{
 		{"The pull request is open and ours", (*decider).inScope},
 		{"It is within our limits", (*decider).withinLimits},
+		{"This release may write the state", (*decider).stateIsOurs},
+		{"A new head or base voids what came before", (*decider).followHead},
+		{"The maintainers' commands are obeyed", (*decider).followCommands},
 		{"The state can be trusted", (*decider).stateHolds},
+		{"The requests that were made are recorded", (*decider).followRequests},
 		{"A fixer's answer is taken in", (*decider).collectWork},
 		{"The loop is not paused", (*decider).notPaused},
 		{"The last round is pushed and answered", (*decider).finishRound},
@@ -95,7 +99,7 @@ func newDecider(policy *Policy, stored *State, facts *Facts) *decider {
 	return d
 }
 
-func (d *decider) tryRules() *verdict {
+func (d *decider) tryRules() *ruling {
 	for _, rule := range rules() {
 		d.steps = append(d.steps, Step{Rule: rule.name})
 		if v := rule.try(d); v != nil {
@@ -107,15 +111,15 @@ func (d *decider) tryRules() *verdict {
 }
 
 // holds ends a rule that has nothing to say, and records why.
-func (d *decider) holds(fact string) *verdict {
+func (d *decider) holds(fact string) *ruling {
 	d.steps[len(d.steps)-1].Fact = fact
 	return nil
 }
 
-// need asks for a fact. Its verdict only serves to end the rules early.
-func (d *decider) need(need Need) *verdict {
+// need asks for a fact. Its ruling only serves to end the rules early.
+func (d *decider) need(need Need) *ruling {
 	d.needs = append(d.needs, need)
-	return &verdict{outcome: Unavailable}
+	return &ruling{outcome: Unavailable}
 }
 
 func (d *decider) note(text string) {
@@ -134,8 +138,8 @@ func (d *decider) key(what string, parts ...string) string {
 // short is the head as our sentences name it.
 func (d *decider) short() string { return "`" + d.pull.Head.Short() + "`" }
 
-// verdict is a rule's answer.
-type verdict struct {
+// ruling is a rule's answer.
+type ruling struct {
 	outcome Outcome
 	next    string
 	effect  Effect
@@ -146,52 +150,53 @@ type verdict struct {
 	wake   time.Time
 	// status overrides the commit status that the outcome implies.
 	status pr.StatusState
-	// unsaved is set when the effect must come before this state is stored.
-	unsaved bool
-	unknown bool // GitHub has not made its test merge.
+	// withheld is set when this state must not be stored yet.
+	withheld bool
+	// askMergeability is set when GitHub has not made its test merge.
+	askMergeability bool
 }
 
-func going(outcome Outcome, format string, args ...any) *verdict {
-	return &verdict{outcome: outcome, next: fmt.Sprintf(format, args...)}
+func going(outcome Outcome, format string, args ...any) *ruling {
+	return &ruling{outcome: outcome, next: fmt.Sprintf(format, args...)}
 }
 
 // stop calls for a person, once for this head.
-func (d *decider) stop(outcome Outcome, format string, args ...any) *verdict {
+func (d *decider) stop(outcome Outcome, format string, args ...any) *ruling {
 	v := going(outcome, format, args...)
 	v.person, v.notice = true, d.key(string(outcome))
 	return v
 }
 
 // stopped repeats a stop that was stored.
-func (d *decider) stopped(s *Stop) *verdict { return d.stop(s.Outcome, "%s", s.Next) }
+func (d *decider) stopped(s *Stop) *ruling { return d.stop(s.Outcome, "%s", s.Next) }
 
-func (d *decider) needsSetup(format string, args ...any) *verdict {
+func (d *decider) needsSetup(format string, args ...any) *ruling {
 	return d.stop(NeedsSetup, format, args...).silently()
 }
 
 // silently leaves out the notice, where the pull request is not at fault or GitHub already shows the cause.
-func (v *verdict) silently() *verdict {
+func (v *ruling) silently() *ruling {
 	v.notice = ""
 	return v
 }
 
 // about makes the notice one for each subject.
-func (v *verdict) about(subjects ...string) *verdict {
+func (v *ruling) about(subjects ...string) *ruling {
 	v.notice = string(v.outcome) + "-" + digest(12, append(subjects, v.notice)...)
 	return v
 }
 
-func (v *verdict) by(deadline time.Time) *verdict {
+func (v *ruling) by(deadline time.Time) *ruling {
 	v.until, v.wake = deadline, sooner(v.wake, deadline)
 	return v
 }
 
-func (v *verdict) doing(effect Effect) *verdict {
+func (v *ruling) doing(effect Effect) *ruling {
 	v.effect = effect
 	return v
 }
 
-func (v *verdict) kept() *Stop { return &Stop{v.outcome, v.next} }
+func (v *ruling) kept() *Stop { return &Stop{v.outcome, v.next} }
 
 func distinct[T comparable](all []T) []T {
 	seen := map[T]bool{}

@@ -18,7 +18,7 @@ const (
 // deliver makes an observable effect happen once. Callers use it only while
 // the effect is not to be seen; v says what the loop is doing meanwhile, and
 // what names the write.
-func (d *decider) deliver(v *verdict, what string, effect Effect) *verdict {
+func (d *decider) deliver(v *ruling, what string, effect Effect) *ruling {
 	key, left := effect.Key(), 0
 	if batch, ok := effect.(Post); ok {
 		left = len(batch.Messages)
@@ -44,9 +44,9 @@ func (d *decider) deliver(v *verdict, what string, effect Effect) *verdict {
 }
 
 // refused explains a write that GitHub declined. A later tick tries it again.
-func (d *decider) refused(what string, failure *pr.Failure) *verdict {
+func (d *decider) refused(what string, failure *pr.Failure) *ruling {
 	if failure.Kind == pr.Unavailable {
-		return going(Unavailable, "GitHub failed during %s (%s); a later tick goes on.", what, quote(failure.Reason))
+		return going(Unavailable, "GitHub failed during %s (%s); a later tick goes on.", what, Quoted(failure.Reason))
 	}
 	return d.needsSetup("%s", Remedy(what, failure))
 }
@@ -55,9 +55,9 @@ func (d *decider) refused(what string, failure *pr.Failure) *verdict {
 func Remedy(what string, failure *pr.Failure) string {
 	token := cmp.Or(failure.Token, "github-token")
 	if failure.Kind == pr.Forbidden && failure.Permission != "" {
-		return fmt.Sprintf("Give `%s` the permission `%s`: GitHub refused %s (%s).", token, failure.Permission, what, quote(failure.Reason))
+		return fmt.Sprintf("Give `%s` the permission `%s`: GitHub refused %s (%s).", token, failure.Permission, what, Quoted(failure.Reason))
 	}
-	return fmt.Sprintf("GitHub refused %s (%s); check the inputs and what `%s` may do.", what, quote(failure.Reason), token)
+	return fmt.Sprintf("GitHub refused %s (%s); check the inputs and what `%s` may do.", what, Quoted(failure.Reason), token)
 }
 
 func (d *decider) intent(key string) Intent {
@@ -80,7 +80,7 @@ func (d *decider) tried(key string) bool {
 func (d *decider) failure(key string) *pr.Failure { return d.facts.Results[key].Failure }
 
 // say posts one top-level comment unless it has been posted before. It gives nil once it has.
-func (d *decider) say(v *verdict, what string, m Message) *verdict {
+func (d *decider) say(v *ruling, what string, m Message) *ruling {
 	key := m.Marker.Key
 	if slices.Contains(d.state.Said, key) {
 		return nil

@@ -72,7 +72,7 @@ func (d *decider) evidence() Evidence {
 		d.listResponses(&e)
 		if misses := d.head.Misses; len(misses) > 0 {
 			last := misses[len(misses)-1]
-			d.note("The last attempt of the `" + string(last.Method) + "` fixer failed because " + quote(last.Reason) + ".")
+			d.note("The last attempt of the `" + string(last.Method) + "` fixer failed because " + Quoted(last.Reason) + ".")
 		}
 		if t := d.state.Task; t != nil && t.Work == nil {
 			brief := d.brief(t)

@@ -8,9 +8,10 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
-func (d *decider) fixFindings() *verdict {
+func (d *decider) fixFindings() *ruling {
 	blockers := d.found((*Finding).needsFix)
 	current := slices.ContainsFunc(blockers, func(f *Finding) bool { return f.onHead })
 	var work []*Finding
@@ -32,7 +33,7 @@ func (d *decider) fixFindings() *verdict {
 	}
 	fixer, taken := d.chooseFixer(CauseReview, work)
 	if fixer == nil {
-		return going(WaitingFix, "The author is to fix or answer %s on %s%s.", count(len(blockers), "finding"), d.short(), d.whyNoFixer())
+		return going(WaitingFix, "The author is to fix or answer %s on %s%s.", words.Count(len(blockers), "finding"), d.short(), d.whyNoFixer())
 	}
 	task := d.newTask(CauseReview, fixer.Method, taken, nil)
 	for _, f := range work {
@@ -44,12 +45,12 @@ func (d *decider) fixFindings() *verdict {
 }
 
 // stuckOn stops for a person when further rounds on these findings would be spent in vain.
-func (d *decider) stuckOn(blockers []*Finding) *verdict {
+func (d *decider) stuckOn(blockers []*Finding) *ruling {
 	if d.head.Stop != nil {
 		return d.stopped(d.head.Stop)
 	}
 	if misses := d.misses(CauseReview); len(misses) >= maxAttempts {
-		return d.stop(ChangesUnresolved, "Fix the findings by hand, or comment `/reviewloop retry`: %d attempts failed, the last because %s.", len(misses), quote(misses[len(misses)-1].Reason))
+		return d.stop(ChangesUnresolved, "Fix the findings by hand, or comment `/reviewloop retry`: %d attempts failed, the last because %s.", len(misses), Quoted(misses[len(misses)-1].Reason))
 	}
 	for _, f := range blockers {
 		if d.tries(f) >= maxAttempts {
@@ -124,10 +125,10 @@ func (d *decider) chooseFixer(cause Cause, findings []*Finding) (*Fixer, []*Find
 }
 
 // assign gives a task to a fixer, within the budget.
-func (d *decider) assign(fixer *Fixer, t *Task) *verdict {
+func (d *decider) assign(fixer *Fixer, t *Task) *ruling {
 	switch {
 	case d.state.Rounds >= d.policy.MaxRounds:
-		return d.exhausted(fmt.Sprintf("the pull request has had its %s (`max-rounds`)", count(d.policy.MaxRounds, "fix round")))
+		return d.exhausted(fmt.Sprintf("the pull request has had its %s (`max-rounds`)", words.Count(d.policy.MaxRounds, "fix round")))
 	case d.pull.BranchTip != d.pull.Head:
 		v := going(WaitingFix, "Waiting for GitHub to show the branch's latest push, which a fix of %s would miss.", d.short())
 		v.wake = d.now.Add(time.Minute)
@@ -153,7 +154,7 @@ func (d *decider) assign(fixer *Fixer, t *Task) *verdict {
 }
 
 // attemptHere makes a fix that costs nothing to repeat, so it is a task only once it has made a commit.
-func (d *decider) attemptHere(t *Task) *verdict {
+func (d *decider) attemptHere(t *Task) *ruling {
 	key := string(t.Method) + "-" + digest(12, append(t.ids(), t.Key, string(t.Base))...)
 	result, tried := d.facts.Results[key]
 	switch {
@@ -166,7 +167,7 @@ func (d *decider) attemptHere(t *Task) *verdict {
 		return d.reconsider()
 	}
 	if result.Work.Refusal != "" {
-		d.note("The suggestions were not applied: " + quote(result.Work.Refusal) + ".")
+		d.note("The suggestions were not applied: " + Quoted(result.Work.Refusal) + ".")
 		result.Work = Work{}
 	}
 	for _, item := range t.Items {
@@ -183,7 +184,7 @@ func (d *decider) attemptHere(t *Task) *verdict {
 }
 
 // reconsider goes through the rules again, after one of them has changed the state that earlier ones read.
-func (d *decider) reconsider() *verdict {
+func (d *decider) reconsider() *ruling {
 	d.steps, d.seats, d.gathered = nil, nil, false
 	return d.tryRules()
 }
@@ -203,23 +204,23 @@ func (t *Task) subject() string {
 	case CauseCI:
 		return "the failed CI"
 	}
-	return count(len(t.Items), "finding")
+	return words.Count(len(t.Items), "finding")
 }
 
-func (d *decider) working(t *Task) *verdict {
+func (d *decider) working(t *Task) *ruling {
 	switch t.Method {
 	case Apply:
-		return going(WaitingFix, "Applying %s to %s.", count(len(t.Items), "suggestion"), d.short())
+		return going(WaitingFix, "Applying %s to %s.", words.Count(len(t.Items), "suggestion"), d.short())
 	case BringIn:
 		return going(WaitingFix, "Merging %s into %s.", code(d.pull.Base), d.short())
 	case Defer:
-		return going(WaitingFix, "Deferring %s.", count(len(t.Items), "nit"))
+		return going(WaitingFix, "Deferring %s.", words.Count(len(t.Items), "nit"))
 	}
 	return going(WaitingFix, "The `%s` fixer has %s on `%s`.", t.Method, t.subject(), t.Head.Short()).by(t.Deadline)
 }
 
 // awaitTask hands over the task under way if that is still to do, and waits for it. It gives nil if there is none.
-func (d *decider) awaitTask() *verdict {
+func (d *decider) awaitTask() *ruling {
 	t := d.state.Task
 	if t == nil {
 		return nil
@@ -265,7 +266,7 @@ func (d *decider) mention(t *Task) Message {
 }
 
 // collectWork takes in the answer to the task under way, or its absence.
-func (d *decider) collectWork() *verdict {
+func (d *decider) collectWork() *ruling {
 	t := d.state.Task
 	if t == nil || t.Work != nil {
 		return d.holds("No answer is awaited.")
@@ -298,11 +299,11 @@ func (d *decider) collectWork() *verdict {
 }
 
 // pushRefused stops fixing on this head with GitHub's reason.
-func (d *decider) pushRefused(failure *pr.Failure) *verdict {
+func (d *decider) pushRefused(failure *pr.Failure) *ruling {
 	if failure.Kind == pr.Unavailable {
 		return d.refused("the fix", failure)
 	}
-	d.head.Stop = going(PushFailed, "Let `actor-token` push to %s, then comment `/reviewloop retry`: GitHub refused the fix with %s.", code(d.pull.Branch), quote(failure.Reason)).kept()
+	d.head.Stop = going(PushFailed, "Let `actor-token` push to %s, then comment `/reviewloop retry`: GitHub refused the fix with %s.", code(d.pull.Branch), Quoted(failure.Reason)).kept()
 	return d.stopped(d.head.Stop)
 }
 
@@ -317,7 +318,7 @@ func (d *decider) accept(t *Task, work Work) {
 	for i := range t.Items {
 		item := &t.Items[i]
 		if j := slices.IndexFunc(work.Replies, func(r Reply) bool { return r.ID == cmp.Or(item.Twin, item.ID) }); j >= 0 {
-			item.Action, item.Reply = work.Replies[j].Action, clip(work.Replies[j].Text, min(room, 4000))
+			item.Action, item.Reply = work.Replies[j].Action, words.Clip(work.Replies[j].Text, min(room, 4000))
 		}
 	}
 	t.Work = &Work{Commit: work.Commit, Ref: work.Ref}

@@ -19,7 +19,7 @@ const (
 )
 
 // land ends the loop, with a merge if one is wanted and nothing holds it.
-func (d *decider) land() *verdict {
+func (d *decider) land() *ruling {
 	outcome, how := d.approval()
 	done := going(outcome, "%s; it is ready for you to merge.", how)
 	if !d.policy.AutoMerge && d.head.Forced == nil {
@@ -31,7 +31,7 @@ func (d *decider) land() *verdict {
 	// Our own status may be among the branch's rules, so it comes first.
 	if d.ownStatus() != pr.StatusSuccess && !d.tried(d.statusKey(pr.StatusSuccess)) {
 		v := going(outcome, "%s, but the merge waits for the `%s` status.", how, pr.StatusContext)
-		v.unknown = d.pull.Mergeable != pr.NoConflict
+		v.askMergeability = d.pull.Mergeable != pr.NoConflict
 		return v
 	}
 	v := d.merge()
@@ -67,9 +67,9 @@ func (d *decider) approval() (Outcome, string) {
 }
 
 // hold is a reason not to merge yet. land completes its sentence.
-func hold(format string, args ...any) *verdict { return going("", format, args...) }
+func hold(format string, args ...any) *ruling { return going("", format, args...) }
 
-func (d *decider) merge() *verdict {
+func (d *decider) merge() *ruling {
 	p := d.pull
 	if v := d.heldByRules(); v != nil {
 		return v
@@ -105,7 +105,7 @@ func (d *decider) merge() *verdict {
 
 func (d *decider) mergeKey() string { return d.key("merge", strconv.Itoa(d.head.Landing.Orders)) }
 
-func (d *decider) heldByRules() *verdict {
+func (d *decider) heldByRules() *ruling {
 	p := d.pull
 	if app, until := d.pendingApp(); d.now.Before(until) {
 		return hold("waits for the review by %s", code(app)).by(until)
@@ -115,7 +115,7 @@ func (d *decider) heldByRules() *verdict {
 		return hold("waits for the approvals on GitHub that %s requires", code(p.Base))
 	case p.Mergeable != pr.NoConflict:
 		v := hold("waits for GitHub to work out whether it merges cleanly")
-		v.unknown, v.wake = true, d.now.Add(time.Minute)
+		v.askMergeability, v.wake = true, d.now.Add(time.Minute)
 		return v
 	case !p.Fork && p.BranchTip != p.Head:
 		return hold("waits for GitHub to show the branch's latest push")
@@ -187,13 +187,13 @@ func (d *decider) requestedAt(s *seat) time.Time {
 }
 
 // catchUp updates a branch that must be up to date. The new head is reviewed like any other.
-func (d *decider) catchUp() *verdict {
+func (d *decider) catchUp() *ruling {
 	if why := d.cannotPush(); why != "" {
 		return hold("waits for the author to update the branch, since %s", why)
 	}
 	key := d.key("update")
 	if failure := d.failure(key); failure != nil {
-		d.head.Landing.Stop = going(MergeRejected, "Update the branch by hand: it is behind %s, and GitHub refused with %s.", code(d.pull.Base), quote(failure.Reason)).kept()
+		d.head.Landing.Stop = going(MergeRejected, "Update the branch by hand: it is behind %s, and GitHub refused with %s.", code(d.pull.Base), Quoted(failure.Reason)).kept()
 		return d.stopped(d.head.Landing.Stop)
 	}
 	v := going(WaitingCI, "Updating the branch, which must not be behind %s.", code(d.pull.Base))
@@ -213,7 +213,7 @@ func (d *decider) method() (pr.MergeMethod, bool) {
 }
 
 // trackMerge follows a merge that was ordered. It gives nil when none is under way.
-func (d *decider) trackMerge() *verdict {
+func (d *decider) trackMerge() *ruling {
 	l := &d.head.Landing
 	result, tried := d.facts.Results[d.mergeKey()]
 	progress := result.Progress
@@ -264,7 +264,7 @@ func (d *decider) mergeRefused(reason string) {
 			return
 		}
 	}
-	l.Stop = going(MergeRejected, "Merge by hand, or mend the cause and comment `/reviewloop merge %s`: GitHub refused with %s.", d.pull.Head.Short(), quote(reason)).kept()
+	l.Stop = going(MergeRejected, "Merge by hand, or mend the cause and comment `/reviewloop merge %s`: GitHub refused with %s.", d.pull.Head.Short(), Quoted(reason)).kept()
 }
 
 // end closes the order under way, so that the next has a key of its own.
@@ -290,14 +290,14 @@ func (d *decider) countEjection() {
 		if e.By.Login != "" && !e.By.App && strings.EqualFold(e.Reason, "manual") {
 			l.Stop = going(MergeRejected, "%s took %s out of the merge queue; to queue it again, %s.", code(e.By.String()), d.short(), again).kept()
 		} else if l.Ejections >= maxEjections {
-			l.Stop = going(MergeRejected, "Find why the merge queue threw %s out twice (%s), then %s.", d.short(), quote(e.Reason), again).kept()
+			l.Stop = going(MergeRejected, "Find why the merge queue threw %s out twice (%s), then %s.", d.short(), Quoted(e.Reason), again).kept()
 		}
 		return
 	}
 }
 
 // merged ends a live loop, whoever merged.
-func (d *decider) merged() *verdict {
+func (d *decider) merged() *ruling {
 	p := d.pull
 	if d.head.SHA != p.Head {
 		*d.head = Head{Epoch: d.head.Epoch + 1, SHA: p.Head, Base: p.Base, SeenAt: d.now}
@@ -312,12 +312,12 @@ func (d *decider) merged() *verdict {
 		v = wait
 	}
 	// A sweep finds unfinished merges by their status comment, so that comes last.
-	v.unsaved = v.effect != nil || v.outcome == Merging
+	v.withheld = v.effect != nil || v.outcome == Merging
 	return v
 }
 
 // deleteBranch deletes the branch of our own merge, if it still points at what was merged and nothing else uses it.
-func (d *decider) deleteBranch(v *verdict) *verdict {
+func (d *decider) deleteBranch(v *ruling) *ruling {
 	p, l := d.pull, &d.head.Landing
 	const key = "delete-branch"
 	if !d.policy.DeleteBranch || l.At.IsZero() || l.Cleaned || p.Fork || p.BranchTip != p.Head || p.Branch == p.Repository.DefaultBranch {
@@ -325,7 +325,7 @@ func (d *decider) deleteBranch(v *verdict) *verdict {
 	}
 	switch around := d.facts.Neighbours; {
 	case d.failure(key) != nil:
-		d.note("The branch was not deleted: " + quote(d.failure(key).Reason) + ".")
+		d.note("The branch was not deleted: " + Quoted(d.failure(key).Reason) + ".")
 	case d.tried(key):
 	case around == nil:
 		return d.need(Need{Topic: NeedNeighbours})

@@ -8,21 +8,22 @@ import (
 	"strings"
 
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // FollowUpMarker opens the body of a pull request's follow-up issue.
 func FollowUpMarker(number int) Marker { return Marker{KindFollowUp, strconv.Itoa(number)} }
 
 // settleNits deals with the nits that no fixer took, once nothing else holds the approval.
-func (d *decider) settleNits() *verdict {
+func (d *decider) settleNits() *ruling {
 	nits := d.found((*Finding).openNit)
 	switch {
 	case len(nits) == 0:
 		return d.holds("None is open.")
 	case d.policy.Nits == AskNits && d.head.Accepted == "":
-		return d.stop(AwaitingDecision, "Fix the %s on %s, or comment `/reviewloop accept-concerns`.", count(len(nits), "nit"), d.short())
+		return d.stop(AwaitingDecision, "Fix the %s on %s, or comment `/reviewloop accept-concerns`.", words.Count(len(nits), "nit"), d.short())
 	case d.policy.Nits == AskNits:
-		accepted := Entry{Verb: "accepted", Subject: Link{Name: count(len(nits), "nit") + " on " + d.pull.Head.Short()}, By: d.head.Accepted}
+		accepted := Entry{Verb: "accepted", Subject: Link{Name: words.Count(len(nits), "nit") + " on " + d.pull.Head.Short()}, By: d.head.Accepted}
 		if !slices.Contains(d.state.Receipt, accepted) {
 			d.record(accepted)
 		}
@@ -41,7 +42,7 @@ func (d *decider) settleNits() *verdict {
 }
 
 // fileDeferred puts a round's deferred nits into the pull request's one follow-up issue.
-func (d *decider) fileDeferred(v *verdict, t *Task) *verdict {
+func (d *decider) fileDeferred(v *ruling, t *Task) *ruling {
 	items := slices.DeleteFunc(slices.Clone(t.Items), func(i Item) bool { return i.Action != review.Deferred })
 	key := "file-" + t.Key
 	if len(items) == 0 || slices.Contains(d.state.Said, key) {
@@ -75,7 +76,7 @@ func (d *decider) nitEntry(marker Marker, item Item) Quote {
 	owner := code(cmp.Or(f.Owner, d.pull.Author.String()))
 	next := "fix it in a later pull request, or say here why not"
 	if f.NextAction != "" {
-		next = quote(f.NextAction)
+		next = Quoted(f.NextAction)
 	}
 	return Quote{Marker: marker, Heading: fmt.Sprintf("%s. Owner: %s. Next action: %s", f.heading(), owner, next), URL: f.URL, Text: f.Body}
 }

@@ -6,6 +6,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // pollPlan is the seconds between looks at an open request. The last repeats.
@@ -19,7 +20,7 @@ func (d *decider) quorum() bool {
 }
 
 // awaitReviewers waits for those at work, so that one round can fix what all of them find.
-func (d *decider) awaitReviewers() *verdict {
+func (d *decider) awaitReviewers() *ruling {
 	work := len(d.found((*Finding).needsFix)) > 0
 	if d.quorum() && !work && len(d.found((*Finding).contested)) == 0 {
 		return d.holds("The quorum needs nobody else.")
@@ -40,7 +41,7 @@ func (d *decider) awaitReviewers() *verdict {
 	return d.waitFor(waiting)
 }
 
-func (d *decider) waitFor(seats []*seat) *verdict {
+func (d *decider) waitFor(seats []*seat) *ruling {
 	var who []string
 	var deadline, wake time.Time
 	for _, s := range seats {
@@ -81,11 +82,11 @@ func (d *decider) nextPoll(request *Request) time.Time {
 }
 
 // quorumApproves says what the approval still lacks.
-func (d *decider) quorumApproves() *verdict {
+func (d *decider) quorumApproves() *ruling {
 	if d.quorum() {
 		return d.holds("The approvals were read again, and they are for this head.")
 	}
-	var best *verdict
+	var best *ruling
 	for _, s := range d.reviewers() {
 		v := s.held
 		if s.stance == Ripening {
@@ -106,7 +107,7 @@ func (d *decider) quorumApproves() *verdict {
 }
 
 // nothingBlocks holds the approval for what no fixer can act on.
-func (d *decider) nothingBlocks() *verdict {
+func (d *decider) nothingBlocks() *ruling {
 	if contested := d.found((*Finding).contested); len(contested) > 0 {
 		return d.awaitReply(contested[0])
 	}
@@ -114,13 +115,13 @@ func (d *decider) nothingBlocks() *verdict {
 		return d.awaitRequester(requests[0])
 	}
 	if open := d.found((*Finding).Blocks); len(open) > 0 {
-		return going(WaitingFix, "Answer and resolve %s, or comment `/reviewloop dismiss %s <reason>`.", count(len(open), "open thread"), open[0].ID)
+		return going(WaitingFix, "Answer and resolve %s, or comment `/reviewloop dismiss %s <reason>`.", words.Count(len(open), "open thread"), open[0].ID)
 	}
 	return d.holds("No change request stands, and no finding is open.")
 }
 
 // awaitRequester waits for a change request to be lifted. Once the author has nothing left to answer, that has a deadline.
-func (d *decider) awaitRequester(request pr.Review) *verdict {
+func (d *decider) awaitRequester(request pr.Review) *ruling {
 	who := request.Author.String()
 	v := going(WaitingFix, "The change request by %s still stands; it takes that reviewer's formal approval, or a dismissal on GitHub.", code(who))
 	switch deadline := d.head.SeenAt.Add(day); {
@@ -132,7 +133,7 @@ func (d *decider) awaitRequester(request pr.Review) *verdict {
 	return d.stop(ChangesUnresolved, "Ask %s to review %s, or dismiss that change request on GitHub: it is from an earlier head, and still stands.", code(who), d.short()).about(who)
 }
 
-func (d *decider) awaitReply(f *Finding) *verdict {
+func (d *decider) awaitReply(f *Finding) *ruling {
 	if d.head.Stop != nil {
 		return d.stopped(d.head.Stop)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // defaultOutage is how long an outage lasts when its notice states no time.
@@ -35,20 +36,16 @@ type Spent struct {
 	At  time.Time `json:"at"`
 }
 
-// shared gives a copy of the record to change, or false if it must be fetched first.
-func (d *decider) shared() (Shared, bool) {
-	if d.facts.Shared == nil {
-		d.need(Need{Topic: NeedShared})
-		return Shared{}, false
-	}
+// shared gives a copy of the record to change.
+func (d *decider) shared() Shared {
 	record := *d.facts.Shared
 	record.Version, record.Holds = max(record.Version, Version), maps.Clone(record.Holds)
 	record.Spent = slices.DeleteFunc(slices.Clone(record.Spent), func(s Spent) bool { return d.now.Sub(s.At) >= day })
-	return record, true
+	return record
 }
 
 // share writes the record. It gives nil when that is refused: each pull request then keeps its own hold.
-func (d *decider) share(v *verdict, record Shared) *verdict {
+func (d *decider) share(v *ruling, record Shared) *ruling {
 	const key = "share"
 	switch {
 	case record.Version > Version:
@@ -63,17 +60,17 @@ func (d *decider) share(v *verdict, record Shared) *verdict {
 }
 
 // ration holds a request while the reviewer's quota or the repository's is spent, and counts it otherwise.
-func (d *decider) ration(s *seat, key string) *verdict {
+func (d *decider) ration(s *seat, key string) *ruling {
 	if d.now.Before(s.record.HeldUntil) {
 		return d.quotaSpent(s)
 	}
 	if d.policy.DailyReviews == 0 && (s.human() || s.Route == ByChannel) {
 		return nil
 	}
-	record, ok := d.shared()
-	if !ok {
-		return going(WaitingReview, "")
+	if d.facts.Shared == nil {
+		return d.need(Need{Topic: NeedShared})
 	}
+	record := d.shared()
 	changed := false
 	switch hold, held := record.Holds[s.Name]; {
 	case !held || s.turn.Again:
@@ -89,7 +86,7 @@ func (d *decider) ration(s *seat, key string) *verdict {
 	if limit := d.policy.DailyReviews; limit > 0 && !slices.ContainsFunc(record.Spent, func(s Spent) bool { return s.Key == key }) {
 		if over := len(record.Spent) - limit; over >= 0 {
 			return going(WaitingReview, "The repository has used its %s for the day (`daily-reviews`), so the request for %s waits.",
-				count(limit, "review"), d.short()).by(record.Spent[over].At.Add(day))
+				words.Count(limit, "review"), d.short()).by(record.Spent[over].At.Add(day))
 		}
 		record.Spent, changed = append(record.Spent, Spent{key, d.now}), true
 	}
@@ -99,7 +96,7 @@ func (d *decider) ration(s *seat, key string) *verdict {
 	return d.share(going(WaitingReview, "Asking %s to review %s.", s.title(), d.short()), record)
 }
 
-func (d *decider) quotaSpent(s *seat) *verdict {
+func (d *decider) quotaSpent(s *seat) *ruling {
 	return going(ReviewerUnavailable, "The quota of %s is spent; it is asked at %s.", s.title(), Clock(s.record.HeldUntil)).by(s.record.HeldUntil)
 }
 
@@ -140,7 +137,7 @@ func capital(text string) string {
 }
 
 // shareQuota tells the other pull requests that a reviewer's quota is spent, or that it has returned.
-func (d *decider) shareQuota(s *seat) *verdict {
+func (d *decider) shareQuota(s *seat) *ruling {
 	var until time.Time
 	if s.stance == Down && d.read(s.basis).Outage.Kind == review.Quota {
 		until = d.returnsAt(s.basis)
@@ -150,11 +147,11 @@ func (d *decider) shareQuota(s *seat) *verdict {
 	if !spent && !returned {
 		return nil
 	}
-	record, ok := d.shared()
-	if !ok {
-		return going(WaitingReview, "")
+	if d.facts.Shared == nil {
+		return d.need(Need{Topic: NeedShared})
 	}
-	var v *verdict
+	record := d.shared()
+	var v *ruling
 	switch hold, held := record.Holds[s.Name]; {
 	case spent && hold.Until.Before(until):
 		put(&record.Holds, s.Name, Hold{Until: until})
@@ -170,7 +167,7 @@ func (d *decider) shareQuota(s *seat) *verdict {
 }
 
 // passOn publishes what others must learn from the reviewers' answers.
-func (d *decider) passOn() *verdict {
+func (d *decider) passOn() *ruling {
 	for _, s := range d.reviewers() {
 		publish := d.shareQuota
 		if s.Route == ByChannel {

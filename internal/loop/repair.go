@@ -9,7 +9,7 @@ import (
 	"reviewloop/internal/pr"
 )
 
-func (d *decider) noConflict() *verdict {
+func (d *decider) noConflict() *ruling {
 	p := d.pull
 	// While GitHub works it out again, a conflict that we have seen on this head still stands.
 	d.head.Conflict = p.Mergeable == pr.Conflicting || p.MergeState == pr.Dirty || (d.head.Conflict && p.Mergeable != pr.NoConflict)
@@ -19,11 +19,11 @@ func (d *decider) noConflict() *verdict {
 	}
 	d.head.Unsettled = never
 	v := d.mendConflict()
-	v.unknown = p.Mergeable != pr.Conflicting
+	v.askMergeability = p.Mergeable != pr.Conflicting
 	return v
 }
 
-func (d *decider) mendConflict() *verdict {
+func (d *decider) mendConflict() *ruling {
 	if wait := d.awaitTask(); wait != nil {
 		return wait
 	}
@@ -37,19 +37,19 @@ func (d *decider) mendConflict() *verdict {
 	fixer, _ := d.chooseFixer(CauseConflict, nil)
 	switch {
 	case len(misses) >= maxAttempts:
-		return d.stop(ConflictUnresolved, "Merge %s into the branch by hand: %d attempts failed, the last because %s.", code(d.pull.Base), len(misses), quote(misses[len(misses)-1].Reason))
+		return d.stop(ConflictUnresolved, "Merge %s into the branch by hand: %d attempts failed, the last because %s.", code(d.pull.Base), len(misses), Quoted(misses[len(misses)-1].Reason))
 	case fixer == nil:
 		return d.stop(ConflictUnresolved, "Merge %s into the branch and resolve the conflict on %s%s.", code(d.pull.Base), d.short(), d.whyNoFixer()).silently()
 	}
 	v := d.assign(fixer, d.newTask(CauseConflict, fixer.Method, nil, nil))
 	if v.outcome == BudgetExhausted && len(misses) > 0 {
-		return d.stop(ConflictUnresolved, "Merge %s into the branch by hand: no round is left, and the last attempt failed because %s.", code(d.pull.Base), quote(misses[len(misses)-1].Reason))
+		return d.stop(ConflictUnresolved, "Merge %s into the branch by hand: no round is left, and the last attempt failed because %s.", code(d.pull.Base), Quoted(misses[len(misses)-1].Reason))
 	}
 	return v
 }
 
 // bringIn merges the base where git can. It gives nil if that is known not to work.
-func (d *decider) bringIn(cause Cause) *verdict {
+func (d *decider) bringIn(cause Cause) *ruling {
 	if len(d.policy.Fixers) == 0 || d.head.Unmerged == d.pull.BaseTip || d.state.Rounds >= d.policy.MaxRounds || d.cannotPush() != "" {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (d *decider) bringIn(cause Cause) *verdict {
 }
 
 // mendCI tries the cheap remedies for red CI before it pays a fixer.
-func (d *decider) mendCI(failed []pr.Check, deadline time.Time) *verdict {
+func (d *decider) mendCI(failed []pr.Check, deadline time.Time) *ruling {
 	if wait := d.awaitTask(); wait != nil {
 		return wait
 	}
@@ -93,7 +93,7 @@ func (d *decider) mendCI(failed []pr.Check, deadline time.Time) *verdict {
 	return d.assign(fixer, d.newTask(CauseCI, fixer.Method, nil, names(ours)))
 }
 
-func (d *decider) leaveRed(failed []pr.Check, deadline time.Time, why string) *verdict {
+func (d *decider) leaveRed(failed []pr.Check, deadline time.Time, why string) *ruling {
 	if d.now.Before(deadline) {
 		return going(WaitingFix, "The author is to mend %s, which failed on %s%s.", list(names(failed)), d.short(), why).by(deadline)
 	}
@@ -105,7 +105,7 @@ func (d *decider) leaveRed(failed []pr.Check, deadline time.Time, why string) *v
 }
 
 // rerun starts failed jobs again while ci-reruns allows. A re-run is seen by its jobs getting new IDs.
-func (d *decider) rerun(failed []pr.Check, deadline time.Time) *verdict {
+func (d *decider) rerun(failed []pr.Check, deadline time.Time) *ruling {
 	for _, run := range d.pull.Runs {
 		var last int64
 		for _, check := range failed {
@@ -127,7 +127,7 @@ func (d *decider) rerun(failed []pr.Check, deadline time.Time) *verdict {
 		case run.State == pr.Running:
 			continue
 		case failure != nil:
-			d.note("The failed jobs were not run again (" + quote(failure.Reason) + "); `ci-reruns` takes `actions: write`.")
+			d.note("The failed jobs were not run again (" + Quoted(failure.Reason) + "); `ci-reruns` takes `actions: write`.")
 			// It stays counted, but is no longer awaited.
 			d.forget(key)
 			continue

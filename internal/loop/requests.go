@@ -140,7 +140,7 @@ func (d *decider) voices(s *seat, who pr.Account) bool {
 }
 
 // guard refuses to put a trigger on top of one that is unanswered and that we cannot tie to a head.
-func (d *decider) guard(s *seat) *verdict {
+func (d *decider) guard(s *seat) *ruling {
 	for _, trigger := range slices.Backward(d.conversation().triggers) {
 		lapses := trigger.At.Add(s.Timeout)
 		if trigger.ID <= s.record.Trigger || d.now.After(lapses) || trigger.At.Before(d.head.Floor) {

@@ -47,7 +47,7 @@ func (d *decider) covers(approval *response, f *Finding) bool {
 		return true
 	case review.OnlyNew(approval.Body):
 		return f.contested()
-	case f.thread != nil && ((approval.ID > 0 && approval.At.After(f.at)) || (!f.onHead && !f.thread.Commit.NamedBy(d.read(approval).Commit))):
+	case f.thread != nil && ((!approval.check && approval.At.After(f.at)) || (!f.onHead && !f.thread.Commit.NamedBy(d.read(approval).Commit))):
 		return true
 	}
 	between := func(at time.Time) bool { return !at.Before(f.at) && !at.After(approval.when()) }

@@ -7,10 +7,11 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // finishRound carries a fixer's answer to the pull request: the push first, and only then the words.
-func (d *decider) finishRound() *verdict {
+func (d *decider) finishRound() *ruling {
 	t := d.state.Task
 	if t == nil || t.Work == nil {
 		d.noteTree()
@@ -25,7 +26,7 @@ func (d *decider) finishRound() *verdict {
 		return d.reconsider()
 	}
 	v := going(WaitingFix, "Answering %s.", t.subject())
-	for _, step := range []func(*verdict, *Task) *verdict{d.fileDeferred, d.reply, d.tidy} {
+	for _, step := range []func(*ruling, *Task) *ruling{d.fileDeferred, d.reply, d.tidy} {
 		if wait := step(v, t); wait != nil {
 			return wait
 		}
@@ -39,7 +40,7 @@ func (d *decider) finishRound() *verdict {
 }
 
 // push moves the branch. It gives nil once that has happened, or once the task is given up.
-func (d *decider) push(t *Task) *verdict {
+func (d *decider) push(t *Task) *ruling {
 	p, commit := d.pull, t.Work.Commit
 	key := "push-" + t.Key
 	failure := d.failure(key)
@@ -76,7 +77,7 @@ func (d *decider) push(t *Task) *verdict {
 }
 
 // abandon drops a commit that will never be pushed.
-func (d *decider) abandon(t *Task) *verdict {
+func (d *decider) abandon(t *Task) *ruling {
 	if wait := d.dropStaged(going(WaitingFix, "Dropping a fix that cannot be pushed."), t); wait != nil {
 		return wait
 	}
@@ -84,7 +85,7 @@ func (d *decider) abandon(t *Task) *verdict {
 	return nil
 }
 
-func (d *decider) dropStaged(v *verdict, t *Task) *verdict {
+func (d *decider) dropStaged(v *ruling, t *Task) *ruling {
 	key := "unstage-" + t.Key
 	if t.Work.Ref != "" && !d.tried(key) {
 		return v.doing(DeleteRef{ID(key), t.Work.Ref, t.Work.Commit})
@@ -94,7 +95,7 @@ func (d *decider) dropStaged(v *verdict, t *Task) *verdict {
 }
 
 // reply answers each finding in its thread, and those without one in a single comment.
-func (d *decider) reply(v *verdict, t *Task) *verdict {
+func (d *decider) reply(v *ruling, t *Task) *ruling {
 	var messages []Message
 	round := Message{Marker: Marker{KindRound, t.Key}, Text: "Replies to the findings on `" + t.Head.Short() + "` that have no thread:"}
 	for _, item := range t.Items {
@@ -143,7 +144,7 @@ func (d *decider) threadOf(item Item) *pr.Thread {
 }
 
 // tidy resolves the fixed threads and drops the staging ref. Neither is worth a stop.
-func (d *decider) tidy(v *verdict, t *Task) *verdict {
+func (d *decider) tidy(v *ruling, t *Task) *ruling {
 	resolve := ResolveThreads{ID: ID("resolve-" + t.Key)}
 	for _, item := range t.Items {
 		ours := d.policy.Resolve == ResolveAll || (d.policy.Resolve == ResolveBots && item.By.App)
@@ -176,7 +177,7 @@ func (d *decider) closeRound(t *Task) {
 	}
 	for _, item := range t.Items {
 		if item.Twin == "" && t.Method != Defer && (item.Action != "" || t.Method != Apply) {
-			d.printOf(item.Print).Tries++
+			d.historyOf(item.Print).Tries++
 		}
 		if item.Action != "" {
 			d.book(t, item)
@@ -187,14 +188,14 @@ func (d *decider) closeRound(t *Task) {
 // passBack keeps what became of a finding for the next request to a reviewer outside GitHub.
 func (d *decider) passBack(reviewer string, handled review.Handled) {
 	if seat := d.state.Seats[reviewer]; seat != nil && handled.Ref != "" {
-		handled.Reply = clip(handled.Reply, 300)
+		handled.Reply = words.Clip(handled.Reply, 300)
 		seat.Handled = newest(append(seat.Handled, handled), MaxTaskFindings)
 	}
 }
 
 func (d *decider) book(t *Task, item Item) {
 	if item.Thread == 0 && t.Head == d.pull.Head {
-		put(&d.head.Answered, item.ID, Handling{item.Action, d.now, clip(item.Reply, 400)})
+		put(&d.head.Answered, item.ID, Handling{item.Action, d.now, words.Clip(item.Reply, 400)})
 	}
 	d.passBack(item.Reviewer, review.Handled{Ref: item.Ref, Action: item.Action, Reply: item.Reply})
 	f := Finding{ID: item.ID, Title: item.Title, URL: item.URL, Private: item.Private}
@@ -209,7 +210,7 @@ func (d *decider) book(t *Task, item Item) {
 	case review.Disputed:
 		tally.Disputed++
 		d.record(Entry{Verb: "disputed", Subject: f.link(), By: "the " + string(t.Method) + " fixer"})
-		history := d.printOf(item.Print)
+		history := d.historyOf(item.Print)
 		if item.Twin == "" {
 			history.Disputes++
 		}

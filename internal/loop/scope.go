@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
-func (d *decider) inScope() *verdict {
+func (d *decider) inScope() *ruling {
 	p := d.pull
 	d.live = d.stored != nil
 	switch why := d.policy.LeavesOut(p.Author, p.Labels); {
@@ -30,22 +31,20 @@ func (d *decider) inScope() *verdict {
 	return d.holds("It is open, ready and not left out.")
 }
 
-func (d *decider) withinLimits() *verdict {
+func (d *decider) withinLimits() *ruling {
 	if d.facts.TooLarge == "" {
 		return d.holds("All of it was read.")
 	}
-	v := d.stop(TooLarge, "Review this pull request by hand, or split it: %s.", quote(d.facts.TooLarge))
+	v := d.stop(TooLarge, "Review this pull request by hand, or split it: %s.", Quoted(d.facts.TooLarge))
 	v.notice = string(TooLarge)
 	if d.stored == nil && d.ownStatus() == pr.StatusFailure {
 		// Our comments may be among those that were not read.
-		v.silently().unsaved = true
+		v.silently().withheld = true
 	}
 	return v
 }
 
-// stateHolds brings the state up to date with the head, the commands and the
-// requests, and fails closed if it cannot be trusted.
-func (d *decider) stateHolds() *verdict {
+func (d *decider) stateIsOurs() *ruling {
 	if d.facts.Newer {
 		v := d.stop(StateError, "Run the release of reviewloop that wrote this pull request's state, or a later one: this one is older and leaves it untouched.")
 		v.notice = "NEWER_STATE"
@@ -55,16 +54,38 @@ func (d *decider) stateHolds() *verdict {
 	if d.stored == nil {
 		d.state.Broken = d.damage()
 	}
+	return d.holds("No later release has written it.")
+}
+
+func (d *decider) followHead() *ruling {
 	d.trackHead()
 	d.checkTriggers()
+	return d.holds("The loop first saw " + d.short() + " on " + code(d.head.Base) + " at " + Clock(d.head.SeenAt) + ".")
+}
+
+// followCommands comes before stateHolds, since a retry is what clears a broken state.
+func (d *decider) followCommands() *ruling {
 	d.obeyCommands()
+	return d.holds("The history holds " + words.Count(len(d.state.Obeyed), "command") + ".")
+}
+
+// stateHolds fails closed.
+func (d *decider) stateHolds() *ruling {
 	if broken := d.state.Broken; broken != nil {
 		v := d.stop(StateError, "Comment `/reviewloop retry` to start afresh: the loop's state cannot be trusted because %s.", broken.Reason)
 		v.notice = string(StateError) + "-" + digest(12, broken.At.UTC().String())
 		return v
 	}
-	d.trackRequests()
 	return d.holds("It is whole, and only we have written it.")
+}
+
+func (d *decider) followRequests() *ruling {
+	d.trackRequests()
+	passes := 0
+	for _, turn := range d.head.Turns {
+		passes += turn.Passes
+	}
+	return d.holds("This head has had " + words.Count(passes, "request") + ".")
 }
 
 // damage says why there is no state, unless it was never there or simply deleted.
@@ -93,7 +114,7 @@ func (d *decider) checkTriggers() {
 	}
 }
 
-func (d *decider) notPaused() *verdict {
+func (d *decider) notPaused() *ruling {
 	if d.state.PausedBy == "" {
 		return d.holds("Nobody has paused it.")
 	}

@@ -20,7 +20,7 @@ func (d *decider) checkSigns(r *Reviewer) []*response {
 		if !ok {
 			continue
 		}
-		post := pr.Post{ID: -check.ID, URL: check.URL, Author: check.By, Body: check.Title + check.Text, At: later(check.StartedAt, check.CompletedAt)}
+		post := pr.Post{ID: -check.ID /* Unlike any post's. */, URL: check.URL, Author: check.By, Body: check.Title + check.Text, At: later(check.StartedAt, check.CompletedAt)}
 		if post.At.IsZero() {
 			post.At = d.head.SeenAt
 		}
@@ -30,7 +30,7 @@ func (d *decider) checkSigns(r *Reviewer) []*response {
 			}
 			post.Author = pr.ParseAccount(r.Logins[0])
 		}
-		signs = append(signs, &response{Post: post, surface: review.OnReview, commit: d.pull.Head, reading: &reading})
+		signs = append(signs, &response{Post: post, surface: review.OnReview, commit: d.pull.Head, check: true, reading: &reading})
 	}
 	return signs
 }
@@ -50,7 +50,7 @@ func (d *decider) reactionSigns(s *seat) []*response {
 	for _, reaction := range reactions {
 		if reading := s.Preset.ReadReaction(reaction.Emoji); d.speaksFor(s.Reviewer, reaction.By) && (reading.Working || reading.Label == review.Approval) {
 			reading.Verdict = false
-			signs = append(signs, &response{Post: pr.Post{URL: url, Author: reaction.By, At: reaction.At}, surface: review.OnReview, reading: &reading})
+			signs = append(signs, &response{Post: pr.Post{URL: url, Author: reaction.By, At: reaction.At}, surface: review.OnReview, reaction: true, reading: &reading})
 		}
 	}
 	return signs

@@ -34,14 +34,14 @@ const (
 // seat is one reviewer during one decision.
 type seat struct {
 	*Reviewer
-	record *Seat
+	record *ReviewerRecord
 	turn   *Turn
 
 	stance Stance
 	// basis is the response behind the stance, if there is one.
 	basis *response
 	// held is why it cannot be asked, or has nothing more to give.
-	held *verdict
+	held *ruling
 }
 
 func (d *decider) sit(r *Reviewer) *seat {
@@ -175,7 +175,7 @@ func (d *decider) hear(s *seat) heard {
 			continue
 		case d.approves(r) || d.onlyNits(s, r):
 			// A reaction has no words with which to take findings back.
-			outweighed := r.ID == 0 && r.commit == "" && h.last != nil && d.stanceOf(h.last) == HasFindings
+			outweighed := r.reaction && h.last != nil && d.stanceOf(h.last) == HasFindings
 			if !d.mayApprove(r.Author) || !d.inTime(s, r) || outweighed {
 				continue
 			}
@@ -272,7 +272,7 @@ func (d *decider) inTime(s *seat, r *response) bool {
 		// Bots keep one comment for every head. A person's edit does not move words to another.
 		return false
 	}
-	return !r.WrittenAt().After(request.Deadline) || (r.ID != 0 && r.ID == request.Timely)
+	return !r.WrittenAt().After(request.Deadline) || (!r.reaction && r.ID == request.Timely)
 }
 
 // onlyNits reports whether a response is a preset's finished review that found nothing but nits.

@@ -34,8 +34,8 @@ type State struct {
 	// Inputs are those that shaped the policy at the last save. Only commands that write nothing read them.
 	Inputs map[string]string `json:"inputs,omitempty"`
 
-	Head  Head             `json:"head"`
-	Seats map[string]*Seat `json:"seats,omitempty"`
+	Head  Head                       `json:"head"`
+	Seats map[string]*ReviewerRecord `json:"seats,omitempty"`
 
 	// Broken says why the state cannot be trusted. Only a later retry clears it.
 	Broken *Damage `json:"broken,omitempty"`
@@ -52,12 +52,12 @@ type State struct {
 	Tasks  int   `json:"tasks,omitempty"` // Never reset, so that no two tasks share a key.
 	Task   *Task `json:"task,omitempty"`
 	// CIAttempts counts the fixes of each failed check since it last passed or someone else pushed.
-	CIAttempts map[string]int `json:"ci_attempts,omitempty"`
-	BroughtIn  bool           `json:"brought_in,omitempty"` // The base was merged for the same failure.
-	Trees      []Tree         `json:"trees,omitempty"`
-	Prints     []Print        `json:"prints,omitempty"`
-	Dismissals []Dismissal    `json:"dismissals,omitempty"`
-	FollowUp   *Link          `json:"follow_up,omitempty"`
+	CIAttempts map[string]int   `json:"ci_attempts,omitempty"`
+	BroughtIn  bool             `json:"brought_in,omitempty"` // The base was merged for the same failure.
+	Trees      []Tree           `json:"trees,omitempty"`
+	Prints     []FindingHistory `json:"prints,omitempty"`
+	Dismissals []Dismissal      `json:"dismissals,omitempty"`
+	FollowUp   *Link            `json:"follow_up,omitempty"`
 
 	Intents []Intent `json:"intents,omitempty"`
 	// Said holds the keys of posts and news that were delivered, so that deleting one does not repeat it.
@@ -107,8 +107,8 @@ type Head struct {
 	Landing   Landing `json:"landing,omitzero"`
 }
 
-// Seat is one reviewer's record on the pull request.
-type Seat struct {
+// ReviewerRecord is one reviewer's record on the pull request.
+type ReviewerRecord struct {
 	Requests int `json:"requests,omitempty"` // Since the last retry.
 	// Trigger is the newest trigger that we have tied to a head.
 	Trigger int64   `json:"trigger,omitempty"`

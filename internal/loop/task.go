@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 const (
@@ -97,8 +98,8 @@ type Miss struct {
 	Reason string `json:"reason"`
 }
 
-// Print is what has happened to one finding under any of its ids.
-type Print struct {
+// FindingHistory is what has happened to one finding under any of its ids.
+type FindingHistory struct {
 	Print    string `json:"print"`
 	Tries    int    `json:"tries,omitempty"`
 	Disputes int    `json:"disputes,omitempty"`
@@ -148,7 +149,7 @@ func (d *decider) newTask(cause Cause, method Method, findings []*Finding, check
 	t.Key = d.taskKey(d.state.Tasks + 1)
 	findings = findings[:min(len(findings), MaxTaskFindings)]
 	for i, f := range findings {
-		item := Item{ID: f.ID, Print: f.fingerprint(), Title: clip(f.Title, 80), By: f.By, Reviewer: f.Reviewer, Ref: f.Ref, URL: f.URL, Private: f.Private}
+		item := Item{ID: f.ID, Print: f.fingerprint(), Title: words.Clip(f.Title, 80), By: f.By, Reviewer: f.Reviewer, Ref: f.Ref, URL: f.URL, Private: f.Private}
 		if f.Private {
 			item.Title = ""
 		}
@@ -209,7 +210,7 @@ func (d *decider) refund(t *Task) {
 
 func (d *decider) miss(t *Task, reason string) {
 	d.state.Task = nil
-	d.head.Misses = newest(append(d.head.Misses, Miss{t.Cause, t.Method, clip(reason, 400)}), 4*maxAttempts)
+	d.head.Misses = newest(append(d.head.Misses, Miss{t.Cause, t.Method, words.Clip(reason, 400)}), 4*maxAttempts)
 }
 
 func (d *decider) misses(cause Cause) []Miss {
@@ -235,7 +236,7 @@ func (d *decider) carryTask() {
 		// The agent's push is the fix.
 		s.Task = nil
 		for _, item := range t.Items {
-			d.printOf(item.Print).Tries++
+			d.historyOf(item.Print).Tries++
 		}
 		d.head.Stop = d.goesInCircles(t, &Work{Tree: d.pull.HeadTree})
 	default:
@@ -243,18 +244,18 @@ func (d *decider) carryTask() {
 	}
 }
 
-func (d *decider) printOf(fingerprint string) *Print {
+func (d *decider) historyOf(fingerprint string) *FindingHistory {
 	s := d.state
-	i := slices.IndexFunc(s.Prints, func(p Print) bool { return p.Print == fingerprint })
+	i := slices.IndexFunc(s.Prints, func(p FindingHistory) bool { return p.Print == fingerprint })
 	if i < 0 {
-		s.Prints = newest(append(s.Prints, Print{Print: fingerprint}), keptPrints)
+		s.Prints = newest(append(s.Prints, FindingHistory{Print: fingerprint}), keptPrints)
 		i = len(s.Prints) - 1
 	}
 	return &s.Prints[i]
 }
 
 func (d *decider) tries(f *Finding) int {
-	if i := slices.IndexFunc(d.state.Prints, func(p Print) bool { return p.Print == f.fingerprint() }); i >= 0 {
+	if i := slices.IndexFunc(d.state.Prints, func(p FindingHistory) bool { return p.Print == f.fingerprint() }); i >= 0 {
 		return d.state.Prints[i].Tries
 	}
 	return 0

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,34 +10,17 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"reviewloop/internal/words"
 )
 
 // The loop's sentences are one line of Markdown. Other people's text enters
-// them only through code and quote, inside a span that it cannot close.
+// them only through code and Quoted, inside a span that it cannot close.
 
-func code(text string) string { return span(text, 80) }
-
-func quote(text string) string { return span(text, 400) }
+func code(text string) string { return cmp.Or(words.Span(text, 80), "`?`") }
 
 // Quoted sets somebody else's words in a sentence as the loop does.
-func Quoted(text string) string { return quote(text) }
-
-func span(text string, limit int) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := strings.ReplaceAll(clip(strings.Join(words, " "), limit), "`", "'")
-	if line == "" {
-		line = "?"
-	}
-	return "`" + line + "`"
-}
-
-// clip shortens text to about limit bytes, between two characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func Quoted(text string) string { return cmp.Or(words.Span(text, 400), "`?`") }
 
 // list names the first few of several things.
 func list(names []string) string {
@@ -52,13 +36,6 @@ func list(names []string) string {
 		return strings.Join(spans[:last], ", ") + " and " + spans[last]
 	}
 	return strings.Join(spans, "")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Clock writes a time as the loop's sentences do.

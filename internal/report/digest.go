@@ -10,6 +10,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // DigestTitle is the title of the digest issue.
@@ -43,12 +44,12 @@ func (r *Renderer) Digest(ticks []Tick, unread []int, scores []map[string]*loop.
 		}
 		p.table(header, others, rows)
 		if len(unread) > 0 {
-			p.add("The last sweep could not read %s: %s.", count(len(unread), "more pull request"), numbers(unread, rows))
+			p.add("The last sweep could not read %s: %s.", words.Count(len(unread), "more pull request"), numbers(unread, rows))
 		}
 		scorecard(&p, scores)
 		p.add("<sub>reviewloop's sweep rewrites this issue.</sub>")
 		if text := r.inert(p.String()); len(text) <= maxDigest || rows == 0 {
-			return clip(text, maxDigest)
+			return words.Clip(text, maxDigest)
 		}
 	}
 }
@@ -90,7 +91,7 @@ func scorecard(p *page, scores []map[string]*loop.Tally) {
 		t := totals[name]
 		rows = append(rows, []string{code(name), strconv.Itoa(t.Asked), median(t.Waits), strconv.Itoa(t.Fixed), strconv.Itoa(t.Disputed), strconv.Itoa(t.Dismissed)})
 	}
-	p.add("## Reviewers, over the last %s", count(len(scores), "pull request"))
+	p.add("## Reviewers, over the last %s", words.Count(len(scores), "pull request"))
 	p.table([]string{"Reviewer", "Reviews asked", "Median time to answer", "Findings fixed", "Disputed", "Dismissed"}, rows, 50)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // Explanation is why a pull request stands where it does. Its JSON is what `explain --json` prints.
@@ -49,7 +50,7 @@ func (r *Renderer) Explain(t *Tick) Explanation {
 		e.Rules = append(e.Rules, loop.Step{Rule: step.Rule, Fact: r.secrets.Redact(step.Fact)})
 	}
 	for _, f := range d.Findings {
-		e.Findings = append(e.Findings, Item{f.ID, f.Blocks(), oneLine(r.secrets.Redact(f.Title)), f.URL})
+		e.Findings = append(e.Findings, Item{f.ID, f.Blocks(), words.OneLine(r.secrets.Redact(f.Title)), f.URL})
 	}
 	return e
 }
@@ -68,7 +69,7 @@ func (e Explanation) String() string {
 	}
 	section("Timeline", len(e.Timeline))
 	for _, change := range e.Timeline {
-		fmt.Fprintf(&out, "  %s  %s  %s\n", loop.Clock(change.At), oneLine(change.Head), oneLine(string(change.Outcome)))
+		fmt.Fprintf(&out, "  %s  %s  %s\n", loop.Clock(change.At), words.OneLine(change.Head), words.OneLine(string(change.Outcome)))
 	}
 	section("Rules, in the order tried", len(e.Rules))
 	for i, step := range e.Rules {
@@ -93,11 +94,11 @@ func Deed(effect loop.Effect) string {
 	case loop.Tell:
 		return "told the reviewer the news"
 	case loop.Post:
-		return "posted " + count(len(e.Messages), "comment")
+		return "posted " + words.Count(len(e.Messages), "comment")
 	case loop.React:
 		return "acknowledged a command"
 	case loop.ResolveThreads:
-		return "resolved " + count(len(e.Threads), "thread")
+		return "resolved " + words.Count(len(e.Threads), "thread")
 	case loop.Rerun:
 		return "restarted the failed jobs"
 	case loop.Attempt:
@@ -112,7 +113,7 @@ func Deed(effect loop.Effect) string {
 		}
 		return "tidied up"
 	case loop.FileNits:
-		return "filed " + count(len(e.Message.Quotes), "nit")
+		return "filed " + words.Count(len(e.Message.Quotes), "nit")
 	case loop.Share:
 		return "updated the record of reviews"
 	case loop.SetStatus:

@@ -7,6 +7,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/secret"
+	"reviewloop/internal/words"
 )
 
 // MaxBody is the most bytes that we put in a comment or an issue.
@@ -66,7 +67,7 @@ var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // quoted sets somebody else's text apart, in at most about limit bytes.
 func (r *Renderer) quoted(text string, limit int) string {
-	text = clip(printable(r.secrets.Redact(text)), limit)
+	text = words.Clip(printable(r.secrets.Redact(text)), limit)
 	return block(slashCommand().ReplaceAllStringFunc(text, func(command string) string { return strings.Replace(command, "/", "/"+gap, 1) }))
 }
 
@@ -103,7 +104,7 @@ func (r *Renderer) words(m loop.Message, room int) string {
 			return text
 		}
 	}
-	text := r.inert(m.Text) + "\n\n" + count(len(m.Quotes), "item") + " did not fit here; the job summary lists the findings.\n"
+	text := r.inert(m.Text) + "\n\n" + words.Count(len(m.Quotes), "item") + " did not fit here; the job summary lists the findings.\n"
 	for _, q := range m.Quotes {
 		if q.Marker.Kind != "" {
 			text += "\n" + q.Marker.String()

@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // MaxStatus is the most bytes of the status comment that people see. The rest is left for the state.
@@ -78,7 +79,7 @@ func (r *Renderer) Status(pull *pr.PullRequest, d *loop.Decision) string {
 			p.fold("What a maintainer can do", func(p *page) { p.add("%s Do not edit this comment: that stops the loop.", loop.Usage) })
 		}
 		if text := r.inert(p.String()); len(text) <= MaxStatus || rows == 0 {
-			return clip(text, MaxStatus)
+			return words.Clip(text, MaxStatus)
 		}
 	}
 }
@@ -86,7 +87,7 @@ func (r *Renderer) Status(pull *pr.PullRequest, d *loop.Decision) string {
 // overview is one line for the head, one for CI and one for each reviewer.
 func (r *Renderer) overview(p *page, pull *pr.PullRequest, d *loop.Decision) {
 	lines := []string{
-		fmt.Sprintf("**Head** `%s`, after %d of %s", pull.Head.Short(), d.Round, count(r.policy.MaxRounds, "fix round")),
+		fmt.Sprintf("**Head** `%s`, after %d of %s", pull.Head.Short(), d.Round, words.Count(r.policy.MaxRounds, "fix round")),
 		"**CI** " + ciState(&d.CI),
 	}
 	for _, s := range d.Reviewers {

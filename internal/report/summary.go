@@ -8,6 +8,7 @@ import (
 
 	"reviewloop/internal/loop"
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // summaryRows bounds each table of the job summary.
@@ -22,7 +23,7 @@ func (r *Renderer) Summary(run *Run) string {
 		summariseSweep(&p, run)
 	}
 	notes(&p, run.Notes)
-	spent := fmt.Sprintf("This run spent %s, %d of them to write.", count(run.Usage.Requests, "request"), run.Usage.Writes)
+	spent := fmt.Sprintf("This run spent %s, %d of them to write.", words.Count(run.Usage.Requests, "request"), run.Usage.Writes)
 	if run.DryRun {
 		spent = "This was a dry run. " + spent
 	}
@@ -94,7 +95,7 @@ func responses(p *page, all []loop.Response) {
 }
 
 func checksTitle(ci *loop.CI) string {
-	title := count(len(ci.Checks), "check")
+	title := words.Count(len(ci.Checks), "check")
 	if ci.LeftOut > 0 {
 		title += fmt.Sprintf(", and %d left out as ours, a reviewer's, skipped or ignored", ci.LeftOut)
 	}

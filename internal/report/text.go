@@ -8,30 +8,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"reviewloop/internal/words"
 )
 
 // This file keeps other people's text from becoming Markdown or HTML.
 
 // code sets text in a span that it cannot close.
-func code(text string) string {
-	const limit = 120
-	line := strings.ReplaceAll(clip(oneLine(text), limit), "`", "'")
-	if line == "" {
-		return ""
-	}
-	return "`" + line + "`"
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func code(text string) string { return words.Span(text, 120) }
 
 // link makes our own Markdown a link, if target is a web address.
 func link(markdown, target string) string {
@@ -97,7 +81,7 @@ func prose(line string) string {
 		parts[i] = escape(parts[i])
 	}
 	line = strings.Join(parts, "`")
-	if line != "" && strings.Contains("#-=+:", line[:1]) {
+	if strings.IndexAny(line, "#-=+:") == 0 {
 		return `\` + line
 	}
 	return line
@@ -112,13 +96,6 @@ func escape(text string) string {
 		out.WriteRune(r)
 	}
 	return out.String()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // page builds Markdown out of blocks.

@@ -1,12 +1,17 @@
 package tick_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"reviewloop/internal/github"
 	sim "reviewloop/internal/githubsim"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/store"
 )
 
 // crowd gives a pull request so many comments, resolved threads and passed checks.
@@ -55,6 +60,49 @@ func TestPastALimitNothingIsApproved(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestStateThatOutgrowsItsCommentStopsTheLoop(t *testing.T) {
+	s := newStage(t, nil)
+	p := s.requested(nil)
+	c, random := s.client(), rand.New(rand.NewPCG(1, 2))
+	pull, err := c.Observe(t.Context(), p.Number())
+	if err != nil {
+		t.Fatal(err)
+	}
+	pull.Viewer = pr.Actions
+	keeper := store.Store{Comments: editor{s}}
+	slot, err := keeper.Load(t.Context(), pull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for step := 1000; step > 0; step /= 10 {
+		for err = nil; err == nil; {
+			grown := *slot.State
+			for range step {
+				grown.Direction += fmt.Sprintf("%x", random.Uint32())
+			}
+			err = keeper.Save(t.Context(), slot, &grown, "")
+		}
+	}
+	s.equal("the last save", pr.KindOf(err), pr.TooLarge)
+	p.Review("rita", "approved", "")
+	s.expect(p, "TOO_LARGE")
+	s.expect(p, "TOO_LARGE")
+	s.equal("status", s.status(p), "failure")
+	countPosts(1, 1)(s, p, run{})
+}
+
+// editor edits comments as the workflow would.
+type editor struct{ s *stage }
+
+func (editor) Comment(context.Context, int, string) (pr.Comment, error) {
+	return pr.Comment{}, errors.ErrUnsupported
+}
+
+func (e editor) EditComment(_ context.Context, id int64, body string) error {
+	e.s.Edit(id, sim.Actions, body)
+	return nil
 }
 
 func TestHugeTextsAreCutOnlyWhereTheyAreShown(t *testing.T) {

@@ -2,6 +2,7 @@ package tick_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -164,7 +165,7 @@ func (o *oracle) witness(r sim.Request, proceed func() sim.Reply) sim.Reply {
 		o.asked(`"/review`)
 	case strings.Contains(body, `:"@codex review`):
 		o.asked(`"@codex review`)
-	case r.Method == "POST" && strings.HasSuffix(r.Path, "requested_reviewers"), strings.Contains(r.String(), "requestReviews"):
+	case r.Method == http.MethodPost && strings.HasSuffix(r.Path, "requested_reviewers"), strings.Contains(r.String(), "requestReviews"):
 		o.asked(map[bool]string{true: "rita", false: "copilot"}[strings.Contains(body, "rita")])
 	}
 	return reply

@@ -265,6 +265,10 @@ func (t *tick) readOwnStatus(ctx context.Context, p *pr.PullRequest) error {
 
 func (t *tick) decide(ctx context.Context) error {
 	d, err := t.decideFrom(ctx, t.slot.State)
+	if t.oversized != "" {
+		// Even the record of this stop may not fit.
+		d.State = nil
+	}
 	if err == nil {
 		t.decision = d
 	}

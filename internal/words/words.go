@@ -1,0 +1,39 @@
+// Package words fits text into sentences.
+package words
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Clip shortens text to at most limit bytes, between two characters, and marks the cut.
+func Clip(text string, limit int) string {
+	const ellipsis = "…"
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// OneLine puts one blank in place of each run of blanks and control characters.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// Span sets at most limit bytes of text in a Markdown code span that it cannot close. It is empty for no text.
+func Span(text string, limit int) string {
+	line := strings.ReplaceAll(Clip(OneLine(text), limit), "`", "'")
+	if line == "" {
+		return ""
+	}
+	return "`" + line + "`"
+}
+
+// Count gives a number with its noun, as in "2 findings".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
