@@ -46,7 +46,7 @@ func TestTheActionTheFlagsAndTheDocsAgree(t *testing.T) {
 	docs := documented(t, "inputs.md", "## Inputs", "## Outputs")
 	var flagNames, outputNames []string
 	for _, flag := range new(program).tickCommand().Flags {
-		if name := flag.Names()[0]; !slices.Contains([]string{"repo", "sweep", "json"}, name) {
+		if name := flag.Names()[0]; !slices.Contains([]string{"repo", "sweep", "json", "version"}, name) {
 			flagNames = append(flagNames, name)
 		}
 	}
@@ -151,6 +151,15 @@ func TestAToggleTakesAValueOrNone(t *testing.T) {
 	want := []string{"tick", "--dry-run", "12", "--require-ci=false", "--digest=true", "--label", "no", "--auto-merge"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheVersionIsShownWhereverItIsAskedFor(t *testing.T) {
+	for _, args := range [][]string{{"--version"}, {"tick", "--version"}} {
+		var out bytes.Buffer
+		if code := Main(t.Context(), args, Env{Stdout: &out, Stderr: &out}); code != 0 || !strings.Contains(out.String(), buildVersion()) {
+			t.Errorf("%q: exit code %d, %s", args, code, &out)
+		}
 	}
 }
 

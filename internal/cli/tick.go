@@ -32,8 +32,13 @@ func (p *program) tickCommand() *cli.Command {
 			repoFlag(),
 			&cli.BoolFlag{Name: "sweep", Usage: "go on with every live loop, as the schedule does"},
 			&cli.BoolFlag{Name: "json", Usage: "print the result output"},
+			&cli.BoolFlag{Name: "version", Usage: "print the version"},
 		}, flags(func(input) bool { return true })...),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
+			if cmd.Bool("version") {
+				cli.ShowVersion(cmd.Root())
+				return nil
+			}
 			given, err := arguments(cmd)
 			if err != nil {
 				return err

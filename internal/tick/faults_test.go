@@ -136,14 +136,42 @@ func (c passage) survives(t *testing.T, store string, how fault, n int) bool {
 	s.inputs["state"] = store
 	p, with := c.prepare(s)
 	at, hit := s.broken(p, with, how, nthWrite(n))
+	if c.settles(s, p, with); t.Failed() {
+		t.Fatalf("after write %d (%s)", n, at)
+	}
+	return hit
+}
+
+func (c passage) settles(s *stage, p *sim.Pull, with inputs) {
 	var last run
 	for range 3 {
 		s.Advance(lapse)
 		last = s.start(context.Background(), p, with)
 	}
 	s.equal("outcome", last.outcome, c.outcome)
-	if c.check(s, p, last); t.Failed() {
-		t.Fatalf("after write %d (%s):\n%s", n, at, last.log)
+	if c.check(s, p, last); s.Failed() {
+		s.TB.Log(last.log)
 	}
-	return hit
+}
+
+func TestReadsThatLagBehindATicksOwnWritesRepeatNothing(t *testing.T) {
+	for _, c := range passages {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := newStage(t, c.inputs)
+			p, with := c.prepare(s)
+			var first *sim.Reply
+			s.Intercept(func(r sim.Request, proceed func() sim.Reply) sim.Reply {
+				if !strings.Contains(r.Query, "reviewThreads") {
+					return proceed()
+				} else if first == nil {
+					first = new(proceed())
+				}
+				return *first
+			})
+			s.start(context.Background(), p, with)
+			s.Intercept(nil)
+			c.settles(s, p, with)
+		})
+	}
 }
