@@ -36,8 +36,7 @@ type Client interface {
 // Config is what an Archive needs.
 type Config struct {
 	Client Client
-	// Workflow is the file whose runs are trusted, such as ".github/workflows/reviewloop.yml".
-	// By default it is the running one, and outside a run that example.
+	// Workflow is the file whose runs are trusted. By default it is the one that init writes.
 	Workflow  string
 	Getenv    func(string) string // By default [os.Getenv].
 	Transport http.RoundTripper   // For uploads. By default [http.DefaultTransport].
@@ -75,7 +74,7 @@ func New(config Config) *Archive {
 	}
 	return &Archive{
 		client:   config.Client,
-		workflow: workflowFile(cmp.Or(config.Workflow, config.Getenv("GITHUB_WORKFLOW_REF"), workflows+"reviewloop.yml")),
+		workflow: cmp.Or(config.Workflow, ".github/workflows/reviewloop.yml"),
 		getenv:   config.Getenv,
 		http: &http.Client{
 			Transport: config.Transport, Timeout: uploadTimeout,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"reviewloop/internal/pr"
 )
@@ -24,19 +23,7 @@ func Trusted(event, ref, defaultBranch string) bool {
 	return false
 }
 
-const (
-	heads     = "refs/heads/"
-	workflows = ".github/workflows/"
-)
-
-// workflowFile reads a workflow's path, bare or as in "owner/name/path@ref".
-func workflowFile(name string) string {
-	if at := strings.Index(name, workflows); at >= 0 {
-		name = name[at:]
-	}
-	file, _, _ := strings.Cut(name, "@refs/")
-	return file
-}
+const heads = "refs/heads/"
 
 // A candidate is an artifact that is not known to be someone else's.
 type candidate struct {

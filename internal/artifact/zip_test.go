@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"bytes"
+	"encoding/base64"
 	"testing"
 )
 
@@ -31,4 +32,15 @@ func TestNoFlippedBitChangesTheData(t *testing.T) {
 			t.Errorf("bit %d gives %q", bit, got)
 		}
 	}
+}
+
+func FuzzRuntimeToken(f *testing.F) {
+	f.Add(`{"scp":"Actions.Other Actions.Results:run:job"}`)
+	f.Fuzz(func(t *testing.T, claims string) {
+		for _, token := range []string{claims, "a." + base64.URLEncoding.EncodeToString([]byte(claims)) + ".c"} {
+			if ids, ok := jobOf(token); ok != (ids.Run != "" && ids.Job != "") {
+				t.Errorf("got %+v and %v", ids, ok)
+			}
+		}
+	})
 }

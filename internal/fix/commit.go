@@ -25,7 +25,7 @@ var (
 	skipsCI    = lazily(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
 	closes     = lazily(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)[: ]+((?:[\w.-]+/[\w.-]+)?#\d|GH-\d|https?://)`)
 	mentions   = lazily(`\B@+(\w)`)
-	signsOrSet = lazily(`(?i)\b([a-z]+(?:-[a-z]+)*-by|skip-checks) *:`)
+	signsOrSet = lazily(`(?i)\b([a-z]+(?:-[a-z]+)*-by|skip-checks)[ :]*:`)
 )
 
 func checkTrailers(written []string, secrets secret.Scanner) ([]string, error) {

@@ -191,6 +191,7 @@ func TestOthersWordsDoNothingInACommitMessage(t *testing.T) {
 		"Tidy up [skip ci]":                       "Tidy up (skip ci)",
 		"[[CI SKIP]] [no ci]":                     "[(CI SKIP)] (no ci)",
 		"Fixes #12, closes: a/b#3":                "Fixes (see) #12, closes (see) a/b#3",
+		"Signed-off-by:: A":                       "Signed-off-by A",
 		"Ask @org/team or a@example.com":          "Ask org/team or a@example.com",
 		"Done\n\nCo-authored-by: A <a@b.c>":       "Done Co-authored-by A <a@b.c>",
 		"Done\n\n\nskip-checks: true\x1b[31m\x00": "Done skip-checks true",

@@ -126,6 +126,31 @@ func TestFetchGetsACommitOnceAndWithoutItsHistory(t *testing.T) {
 	}
 }
 
+func TestTheTokenGoesToTheRemoteAlone(t *testing.T) {
+	t.Parallel()
+	o, other := newOrigin(t), newOrigin(t)
+	head := other.grow("main", "", 1)
+	s := scratch(t, o.remote)
+	run(t, s.Repo, "config", "url."+other.remote.URL+".insteadOf", o.remote.URL)
+	if err := s.Fetch(t.Context(), head); pr.KindOf(err) != pr.Unauthorized || other.requests.Load() == 0 {
+		t.Errorf("got %v after %d requests to the other server", err, other.requests.Load())
+	}
+}
+
+func FuzzGitsComplaints(f *testing.F) {
+	f.Add("!\trefs/a:refs/a\t[remote rejected] (hook declined)\n", "remote: No.\nerror: failed to push")
+	f.Add("", "fatal: The requested URL returned error: 403")
+	f.Fuzz(func(t *testing.T, report, stderr string) {
+		err := pushFailure("refs/a", report, stderr)
+		switch {
+		case err == nil && !strings.Contains(report, ":refs/a\t"):
+			t.Error("a push that does not name the ref succeeded")
+		case err != nil && (pr.KindOf(err) == "" || len(err.Error()) > maxReason):
+			t.Errorf("got %#v", err)
+		}
+	})
+}
+
 func TestFetchHistoryGoesAsDeepAsTheMergeBase(t *testing.T) {
 	t.Parallel()
 	for ahead, shallow := range map[int]string{2: "true", recentHistory + 5: "false"} {

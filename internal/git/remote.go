@@ -32,7 +32,7 @@ const recentHistory = 100
 func (s *Scratch) Fetch(ctx context.Context, commits ...pr.SHA) error {
 	missing := slices.DeleteFunc(slices.Clone(commits), func(commit pr.SHA) bool {
 		_, err := s.Run(ctx, "cat-file", "-e", "--end-of-options", string(commit)+"^{commit}")
-		return err == nil && isSHA(commit)
+		return err == nil && commit.Full()
 	})
 	if len(missing) == 0 {
 		return nil
@@ -57,7 +57,7 @@ func (s *Scratch) FetchHistory(ctx context.Context, head, base pr.SHA) error {
 // meet reports whether more history could not change the merge base: there is
 // just one, and neither side's own commits run into the end of what was fetched.
 func (s *Scratch) meet(ctx context.Context, head, base pr.SHA) bool {
-	if !isSHA(head) || !isSHA(base) {
+	if !head.Full() || !base.Full() {
 		return false
 	}
 	bases, err := s.Run(ctx, "merge-base", "--all", string(head), string(base))
@@ -71,7 +71,7 @@ func (s *Scratch) meet(ctx context.Context, head, base pr.SHA) bool {
 func (s *Scratch) fetch(ctx context.Context, depth int, commits ...pr.SHA) error {
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--depth=" + strconv.Itoa(depth), "--", s.remote.URL}
 	for _, commit := range commits {
-		if !isSHA(commit) {
+		if !commit.Full() {
 			return fmt.Errorf("fetch %q: not the full name of a commit", commit)
 		}
 		// With a ref for it, the next fetch tells the server that we have this commit.
@@ -84,16 +84,12 @@ func (s *Scratch) fetch(ctx context.Context, depth int, commits ...pr.SHA) error
 	return err
 }
 
-func isSHA(name pr.SHA) bool {
-	return len(name) == 40 && strings.Trim(string(name), "0123456789abcdef") == ""
-}
-
 // Publish creates ref on the remote, without force, and deletes the other refs
 // in its folder, which must lie under refs/reviewloop/. Repeating it changes
 // nothing. A failure to reach the remote, or its refusal, is a [pr.Failure].
 func (s *Scratch) Publish(ctx context.Context, ref string, commit pr.SHA) error {
 	folder := path.Dir(ref)
-	if !strings.HasPrefix(folder, "refs/reviewloop/") || !isSHA(commit) {
+	if !strings.HasPrefix(folder, "refs/reviewloop/") || !commit.Full() {
 		return fmt.Errorf("publish %q as %q: want a commit, and a ref in a folder under refs/reviewloop/", commit, ref)
 	}
 	if _, err := s.Run(ctx, "update-ref", ref, string(commit)); err != nil {
@@ -118,7 +114,8 @@ func (s *Scratch) call(ctx context.Context, args ...string) (string, error) {
 	}}
 	if s.remote.Token != "" {
 		login := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + s.remote.Token))
-		call.settings = append(call.settings, setting{"http.extraHeader", "Authorization: Basic " + login})
+		// The header is for this address alone, whatever a setting such as insteadOf makes of it.
+		call.settings = append(call.settings, setting{"http." + s.remote.URL + ".extraHeader", "Authorization: Basic " + login})
 	}
 	out, err := s.Do(ctx, call)
 	secrets := secret.New(s.remote.Token)

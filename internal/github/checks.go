@@ -150,6 +150,14 @@ func runs(suites []suiteNode) []pr.Run {
 	return all
 }
 
+// unstarted gives a failed check if a workflow failed to start and left no run, since then nothing else shows that it checked nothing.
+func unstarted(suites []suiteNode) []pr.Check {
+	if !slices.ContainsFunc(suites, func(n suiteNode) bool { return n.WorkflowRun == nil && n.Conclusion == "STARTUP_FAILURE" }) {
+		return nil
+	}
+	return []pr.Check{{Name: "workflow startup", State: pr.Failed, By: pr.Actions, Title: "GitHub could not start a workflow, and does not say which."}}
+}
+
 // BaseHealth reads the checks on the tip of the base, and whether the head lacks any of the base's commits.
 func (c *Client) BaseHealth(ctx context.Context, p *pr.PullRequest) (*pr.BaseHealth, error) {
 	call := c.self.reads("contents: read")

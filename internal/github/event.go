@@ -74,7 +74,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 	event.Numbers = slices.DeleteFunc(event.Numbers, func(number int) bool { return number <= 0 })
 	slices.Sort(event.Numbers)
 	event.Numbers = slices.Compact(event.Numbers)
-	if event.Head = pr.SHA(strings.ToLower(string(event.Head))); !isSHA(event.Head) {
+	if event.Head = pr.SHA(strings.ToLower(string(event.Head))); !event.Head.Full() {
 		event.Head = ""
 	}
 	hasNumber, hasHead := len(event.Numbers) > 0, event.Head != ""

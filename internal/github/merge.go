@@ -44,7 +44,7 @@ func (c *Client) UpdateBranch(ctx context.Context, p *pr.PullRequest) error {
 // A head or base that moved under the merge is Stale.
 func (c *Client) Merge(ctx context.Context, order pr.MergeOrder) (pr.MergeProgress, error) {
 	call := c.actor.writes(writeContents)
-	if !isSHA(order.Head) {
+	if !order.Head.Full() {
 		return pr.MergeProgress{}, call.failure(pr.Refused, "a merge must name its head")
 	}
 	progress, err := c.mergeAsync(ctx, call, order)

@@ -38,6 +38,7 @@ type neighboursReply struct {
 			Number     int
 			StackEntry struct{ Position int }
 		} `graphql:"pullRequest(number: $number)"`
+		// Ref is null for a fork's branch and a deleted one, and Rules on a plan that has none.
 		Ref struct {
 			RefUpdateRule *struct{ Pattern string }
 			Rules         few[ruleTypeNode] `graphql:"rules(first: 100)"`
@@ -63,7 +64,8 @@ func (c *Client) Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbo
 		if err := c.query(ctx, call, &q, vars); err != nil {
 			return nil, err
 		}
-		if r := q.Repository; r.PullRequest.Number != p.Number || !r.Ended.whole() || !r.Ref.Rules.whole() ||
+		r := q.Repository
+		if r.PullRequest.Number != p.Number || !r.Ended.whole() || (r.Ref.Rules.Nodes != nil && !r.Ref.Rules.whole()) ||
 			!below.add(r.Below) || !above.add(r.Above) || !beside.add(r.Beside) {
 			return nil, call.malformed("the neighbouring pull requests")
 		}

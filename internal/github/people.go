@@ -2,6 +2,8 @@ package github
 
 import (
 	"context"
+	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -75,10 +77,12 @@ func (c *Client) RequestReview(ctx context.Context, p *pr.PullRequest, target pr
 	}
 	call := c.actor.writes(writePulls)
 	if slices.ContainsFunc(p.Awaited, same) {
-		err := c.send(ctx, call, func(ctx context.Context) error {
-			_, err := call.rest.PullRequests.RemoveReviewers(ctx, c.owner, c.name, p.Number, request)
-			return err
-		})
+		// GitHub demands "reviewers" even for a team alone, and go-github would leave the empty list out.
+		withdrawal := struct {
+			Reviewers []string `json:"reviewers"`
+			Teams     []string `json:"team_reviewers,omitempty"`
+		}{append([]string{}, request.Reviewers...), request.TeamReviewers}
+		err := c.request(ctx, call, http.MethodDelete, fmt.Sprintf("pulls/%d/requested_reviewers", p.Number), withdrawal, nil)
 		if err != nil && pr.KindOf(err) != pr.Refused {
 			return call.hidden(err)
 		}

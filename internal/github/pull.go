@@ -1,7 +1,6 @@
 package github
 
 import (
-	"encoding/hex"
 	"slices"
 	"time"
 
@@ -25,11 +24,6 @@ func (n repositoryNode) repository() pr.Repository {
 	}
 }
 
-func isSHA(sha pr.SHA) bool {
-	_, err := hex.DecodeString(string(sha))
-	return err == nil && (len(sha) == 40 || len(sha) == 64)
-}
-
 type labelNode struct{ Name string }
 
 func (n labelNode) whole() bool { return n.Name != "" }
@@ -48,7 +42,7 @@ type basics struct {
 
 func (n basics) whole() bool {
 	return n.ID != "" && n.Number > 0 && slices.Contains([]pr.State{pr.Open, pr.Closed, pr.Merged}, n.State) &&
-		n.IsDraft != nil && n.IsCrossRepository != nil && isSHA(n.HeadRefOid) && n.Labels.whole()
+		n.IsDraft != nil && n.IsCrossRepository != nil && n.HeadRefOid.Full() && n.Labels.whole()
 }
 
 func (n basics) labels() []string {

@@ -157,7 +157,7 @@ func (r *reading) fill(p *pr.PullRequest, protection protectionNode) {
 	p.Comments = comments(r.comments.nodes)
 	p.Reviews = reviews(r.reviews.nodes)
 	p.Events = convert(r.events.nodes, eventNode.event)
-	p.Checks = convert(r.head.checks.nodes, contextNode.check)
+	p.Checks = append(convert(r.head.checks.nodes, contextNode.check), unstarted(r.head.suites.nodes)...)
 	p.Runs = runs(r.head.suites.nodes)
 	for i, node := range r.threads.nodes {
 		if thread := node.thread(r.inline[i].nodes); len(thread.Comments) > 0 {

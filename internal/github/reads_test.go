@@ -141,6 +141,26 @@ func TestNeighbours(t *testing.T) {
 	same(t, "on an old server", of(middle), pr.Neighbours{Below: []int{bottom.Number()}, Above: []int{top.Number(), twin.Number()}})
 }
 
+func TestNeighboursNeedNeitherABranchNorRules(t *testing.T) {
+	w, own, c := setUp(t)
+	fork := w.Open(githubsim.PullOptions{Fork: true, Author: "stranger", Branch: "only-in-the-fork"})
+	same(t, "a fork", *must(c.Neighbours(t.Context(), observe(t, c, fork)))(t), pr.Neighbours{})
+
+	p := observe(t, c, own)
+	const rules = "data.repository.ref.rules"
+	doctor(w, map[string]any{rules: nil, "errors": []any{map[string]any{
+		"type": "FORBIDDEN", "message": "Upgrade to GitHub Pro or make this repository public.", "path": strings.Split(rules, ".")[1:],
+	}}})
+	same(t, "a plan without rules", *must(c.Neighbours(t.Context(), p))(t), pr.Neighbours{})
+}
+
+func TestAWorkflowThatNeverStartedIsAFailedCheck(t *testing.T) {
+	w, p, c := setUp(t)
+	p.Check("test", "success")
+	doctor(w, map[string]any{head + ".checkSuites.nodes.0": map[string]any{"status": "COMPLETED", "conclusion": "STARTUP_FAILURE", "workflowRun": nil}})
+	same(t, "checks", each(observe(t, c, p).Checks, func(check pr.Check) pr.CheckState { return check.State }), []pr.CheckState{pr.Passed, pr.Failed})
+}
+
 func TestIssues(t *testing.T) {
 	w, _, c := setUp(t)
 	theirs := w.OpenIssue("github-actions", "By a user of the same name", "Text.")

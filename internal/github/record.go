@@ -88,7 +88,7 @@ func (c *Client) storeObject(ctx context.Context, path string, object any) (pr.S
 	if err := c.request(ctx, call, http.MethodPost, path, object, &made); err != nil {
 		return "", call.hidden(err)
 	}
-	if !isSHA(made.SHA) {
+	if !made.SHA.Full() {
 		return "", call.malformed("the new git object")
 	}
 	return made.SHA, nil

@@ -24,7 +24,7 @@ func (c *Client) readRef(ctx context.Context, call *call, name string) (pr.SHA, 
 		return "", nil
 	case err != nil:
 		return "", err
-	case !isSHA(ref.Object.SHA):
+	case !ref.Object.SHA.Full():
 		return "", call.malformed("the ref")
 	}
 	return ref.Object.SHA, nil

@@ -57,6 +57,22 @@ func TestRequestReviewKeepsOthersAndAsksAgain(t *testing.T) {
 	fails(t, c.RequestReview(t.Context(), observe(t, c, p), pr.Reviewer{Account: pr.Account{Login: "dev"}}), pr.Refused)
 }
 
+func TestWithdrawingATeamSendsAnEmptyListOfPeople(t *testing.T) {
+	w, p, _ := setUp(t)
+	w.SetTeam("core", "maya")
+	var sent string
+	c := connect(t, w, roundTripper(func(r *http.Request) (*http.Response, error) {
+		if r.Method == http.MethodDelete {
+			sent = strings.TrimSpace(string(peek(r)))
+		}
+		return w.RoundTrip(r)
+	}))
+	for range 2 {
+		succeeds(t, c.RequestReview(t.Context(), observe(t, c, p), pr.Reviewer{Team: "acme/core"}))
+	}
+	same(t, "the withdrawal", sent, `{"reviewers":[],"team_reviewers":["core"]}`)
+}
+
 func TestStatus(t *testing.T) {
 	w, p, c := setUp(t)
 	sha := pr.SHA(p.Head())

@@ -16,6 +16,11 @@ type SHA string
 // Short is the form that people read.
 func (s SHA) Short() string { return string(s[:min(len(s), 7)]) }
 
+// Full reports whether s is a whole object name, in SHA-1 or SHA-256.
+func (s SHA) Full() bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(string(s), "0123456789abcdef") == ""
+}
+
 // NamedBy reports whether text is this name or an abbreviation of at least seven digits.
 func (s SHA) NamedBy(text string) bool {
 	return len(text) >= 7 && strings.HasPrefix(string(s), strings.ToLower(text))

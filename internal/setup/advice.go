@@ -47,7 +47,7 @@ func (p *plan) tasks() [][]string {
 	for _, b := range p.inputs.bots() {
 		add("See that " + b.name + " is set up to review this repository.")
 	}
-	if p.inputs.word("state") == "artifact" && !p.relay {
+	if p.inputs.inArtifact() && !p.relaysAll {
 		add("With `state: artifact`, a review waits for the sweep unless it is relayed.", relayForArtifacts)
 	}
 	if p.agent != "" {

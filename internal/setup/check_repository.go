@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // This file has the checks that hold a workflow against the repository on GitHub.
@@ -62,7 +63,7 @@ func (d *doctor) checkBots(ctx context.Context, t tick) {
 		if seen.Pulls == 0 {
 			d.warn(unseen+", which has no pull request yet.", remedy)
 		} else {
-			d.fault(unseen+", going by its last "+counted(seen.Pulls, "pull request")+".", remedy)
+			d.fault(unseen+", going by its last "+words.Count(seen.Pulls, "pull request")+".", remedy)
 		}
 	}
 }

@@ -23,6 +23,9 @@ func (d *doctor) checkStep(t tick) {
 	if what := t.inputs.needsHost(); what != "" && t.inImage() {
 		d.fault("The action's image has no toolchain for "+what+".", "Install the binary with the setup action and run that. `reviewloop init` writes such a job.")
 	}
+	if t.inputs.inArtifact() && !t.inImage() {
+		d.fault("A `run:` step cannot upload artifacts, so it could not keep its state.", "Set `state: comment`, or use the action.")
+	}
 	if known, complete := t.inputs.known(); !complete {
 		d.skip("The inputs", "Only a run knows who reviews or fixes.")
 	} else if err := d.deps.CheckInputs(known); err != nil {
@@ -113,7 +116,7 @@ func (d *doctor) checkGap(t tick) {
 }
 
 func (d *doctor) checkRelay(t tick) {
-	if !hasRelay(d.workflows) && t.inputs.word("state") == "artifact" {
+	if t.inputs.inArtifact() && !relaysAll(d.workflows) {
 		d.warn("With `state: artifact`, a review's own event can save nothing, so the review waits for the sweep.", relayForArtifacts)
 	}
 	if hasRelay(d.workflows) && !selects(t.workflow.On["workflow_run"].Workflows, relayName) {
@@ -125,12 +128,15 @@ func (d *doctor) checkRelay(t tick) {
 }
 
 func (d *doctor) checkEvents(t tick) {
-	wants := []struct{ event, action, loss string }{
-		{"issue_comment", "created", "a reviewer's comment or a /reviewloop command"},
-		{"pull_request_review", "submitted", "a review"},
+	type wake struct{ event, action, loss string }
+	wants := []wake{{"issue_comment", "created", "a reviewer's comment or a /reviewloop command"}}
+	// A pull request's own events are of no use where they can save nothing, or where the relay brings them.
+	direct := !t.inputs.inArtifact() && !relaysAll(d.workflows)
+	if direct {
+		wants = append(wants, wake{"pull_request_review", "submitted", "a review"})
 	}
 	if len(t.inputs.bots()) > 0 {
-		wants = append(wants, struct{ event, action, loss string }{"issue_comment", "edited", "a verdict that a bot edits into its comment"})
+		wants = append(wants, wake{"issue_comment", "edited", "a verdict that a bot edits into its comment"})
 	}
 	for _, want := range wants {
 		switch on, ok := t.workflow.On[want.event]; {
@@ -143,7 +149,7 @@ func (d *doctor) checkEvents(t tick) {
 	if len(t.workflow.On["schedule"].crons) == 0 {
 		d.fault("There is no `schedule`, and no event fires for a deadline, a reaction or a resolved thread.", "Add `schedule: [{cron: "+quoted(sweepCron)+"}]` under `on`.")
 	}
-	if !t.workflow.On.has("pull_request") && !t.workflow.On.has("pull_request_target") {
+	if direct && !t.workflow.On.has("pull_request") && !t.workflow.On.has("pull_request_target") {
 		d.warn("The event `pull_request` is missing, so a draft that becomes ready waits for the sweep.", "Add `pull_request: {types: [ready_for_review, reopened, closed]}` under `on`.")
 	}
 }

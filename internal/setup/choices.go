@@ -175,6 +175,8 @@ func (c *choices) checkUses() error {
 		return errors.New("--uses cannot be a path with a fix job, whose checkout is the pull request's; give OWNER/REPO@REF")
 	case c.agent != "" && c.inputs.text("github-token") != "":
 		return errors.New("--with github-token cannot go with a fix job, whose agent would get that token")
+	case c.onHost() && c.inputs.inArtifact():
+		return errors.New("--with state=artifact cannot go with these options, which run the binary: only an action can upload artifacts")
 	case c.onHost() && isImage(c.uses):
 		return errors.New("--uses cannot be an image with these options, which need the binary on the runner; give OWNER/REPO@REF")
 	}

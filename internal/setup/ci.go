@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 // relayName is the name of the workflow, and of the job, in examples/relay.yml.
 const relayName = "reviewloop relay"
 
-const relayForArtifacts = "Copy examples/relay.yml without the first line of its `if:`, and run `reviewloop init` again, which wires it."
+const relayForArtifacts = "Copy examples/relay.yml without the first line of its `if:`, and run `reviewloop init` again with --force, which wires it."
 
 // reach is how surely a workflow puts checks on the head of a pull request.
 type reach int
@@ -43,7 +44,7 @@ func (f filters) pullReach() reach {
 	switch {
 	case len(f.Types) == 0 || slices.Contains(f.Types, "synchronize"):
 		return always
-	case slices.Equal(f.Types, words{"closed"}):
+	case slices.Equal(f.Types, scalars{"closed"}):
 		return never
 	}
 	return sometimes
@@ -95,6 +96,13 @@ func (c ci) gap() string {
 
 func hasRelay(workflows []*workflow) bool {
 	return slices.ContainsFunc(workflows, func(w *workflow) bool { return w.title() == relayName })
+}
+
+// relaysAll reports whether the relay passes on the events of every pull request, and not only of forks.
+func relaysAll(workflows []*workflow) bool {
+	return slices.ContainsFunc(workflows, func(w *workflow) bool {
+		return w.title() == relayName && !slices.ContainsFunc(slices.Collect(maps.Values(w.Jobs)), func(j job) bool { return strings.Contains(j.If, "head.repo.") })
+	})
 }
 
 // asPattern gives the entry of workflow_run.workflows that matches a name. GitHub reads entries as filter patterns.

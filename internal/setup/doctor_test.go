@@ -133,6 +133,11 @@ var faults = []ailment{
 	{"the placeholder", edit("acme/reviewloop", "OWNER/reviewloop"), "still says OWNER", "account that hosts"},
 	{"a runner without Docker", edit("ubuntu-latest", "ubuntu-slim"), "cannot run a container", "ubuntu-latest"},
 	{"a command in the image", addInput("verify-command: make"), "no toolchain", "setup action"},
+	{"artifacts from a run step", func(c *clinic) {
+		c.write("relay.yml", "name: "+relayName+"\non: pull_request_review\n")
+		c.init("--force", "--reviewer", "codex", "--with", "verify-command=make")
+		c.edit("INPUT_VERIFY-COMMAND: make", "INPUT_STATE: artifact")
+	}, "cannot upload artifacts", "state: comment"},
 	{"a bad input", addInput("nits: sometimes"), `"sometimes"`, "Mend the input"},
 	{"a misspelt input", addInput("actor_token: ${{ github.token }}"), "actor_token", "Mend the input"},
 	{"an image without a token", useImage, "gets no token", "github.token"},

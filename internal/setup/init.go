@@ -51,7 +51,8 @@ type plan struct {
 	choices
 	root, path string
 	ci         ci
-	relay      bool
+	// relay is set if there is one, and relaysAll if it is not for forks alone.
+	relay, relaysAll bool
 	// targets has those of fixTargets that the repository's Makefile defines.
 	targets map[string]bool
 	// rivals are the other files that already run the loop.
@@ -104,7 +105,7 @@ func (p *plan) survey(replace bool) error {
 	if len(broken) > 0 {
 		return fmt.Errorf("%w\nMend that first: init must know which workflows check pull requests", errors.Join(broken...))
 	}
-	p.ci, p.relay = findCI(workflows), hasRelay(workflows)
+	p.ci, p.relay, p.relaysAll = findCI(workflows), hasRelay(workflows), relaysAll(workflows)
 	for _, w := range workflows {
 		if len(w.ticks()) > 0 {
 			p.rivals = append(p.rivals, w.path)

@@ -109,7 +109,7 @@ func TestInitListsTheWorkflowsThatCheckPullRequests(t *testing.T) {
 func TestOneWorkflowWithoutFiltersKeepsCIRequired(t *testing.T) {
 	docs := strings.NewReplacer("CI", "Docs", "pull_request", "{pull_request: {paths: ['docs/**']}}").Replace(plainCI)
 	_, w := newCheckout(t, map[string]string{"a.yml": plainCI, "b.yml": plainCI, "docs.yml": docs}).init("--reviewer", "codex")
-	if got := w.On["workflow_run"].Workflows; !slices.Equal(got, words{"CI", "Docs"}) || w.ticks()[0].inputs["require-ci"] != "" {
+	if got := w.On["workflow_run"].Workflows; !slices.Equal(got, scalars{"CI", "Docs"}) || w.ticks()[0].inputs["require-ci"] != "" {
 		t.Errorf("lists %q with the inputs %v", got, w.ticks()[0].inputs)
 	}
 	said, _ := newCheckout(t, map[string]string{"docs.yml": docs}).init("--reviewer", "codex")
@@ -195,8 +195,32 @@ func TestInitWritesWhatTheOptionsNeed(t *testing.T) {
 func TestInitWiresTheRelay(t *testing.T) {
 	c := newCheckout(t, map[string]string{"ci.yml": plainCI, "relay.yml": example(t, "relay.yml")})
 	_, w := c.init("--reviewer", "codex")
-	if got := w.On["workflow_run"].Workflows; !slices.Equal(got, words{"CI", relayName}) || w.ticks()[0].inputs["ignore-checks"] != relayName {
+	if got := w.On["workflow_run"].Workflows; !slices.Equal(got, scalars{"CI", relayName}) || w.ticks()[0].inputs["ignore-checks"] != relayName {
 		t.Errorf("lists %q with the inputs %v", got, w.ticks()[0].inputs)
+	}
+}
+
+func TestInitStartsNoJobForEventsThatCanSaveNothingOrAreRelayed(t *testing.T) {
+	forks := example(t, "relay.yml")
+	everyone := strings.Replace(forks, "      github.event.pull_request.head.repo.full_name != github.repository &&\n", "", 1)
+	for _, test := range []struct {
+		relay, state string
+		waits        bool
+	}{{"", "artifact", true}, {forks, "artifact", true}, {everyone, "artifact", false}, {everyone, "comment", false}} {
+		c := newCheckout(t, map[string]string{"ci.yml": plainCI, "relay.yml": test.relay})
+		said, w := c.init("--reviewer", "codex", "--with", "state="+test.state)
+		report, code := c.run("doctor", "--offline")
+		if w.On.has("pull_request") || w.On.has("pull_request_review") || code != 0 ||
+			strings.Contains(said, "waits for the sweep") != test.waits || strings.Contains(report, "0 warnings") == test.waits {
+			t.Errorf("state: %s, and the events %v:\n%s\n%s", test.state, w.On, said, report)
+		}
+	}
+}
+
+func TestTheCommandFixerMayReadIssues(t *testing.T) {
+	_, w := newCheckout(t, nil).init("--reviewer", "codex", "--fixer", "command", "--fix-command", "true", "--with", "nits=ask")
+	if got := w.Jobs["tick"].Permissions["issues"]; got != "read" {
+		t.Errorf("issues: %q", got)
 	}
 }
 
@@ -248,6 +272,7 @@ func TestInitRefusesBadInputAndWritesNothing(t *testing.T) {
 		{"--reviewer codex --uses reviewloop", "", "--uses"},
 		{"--reviewer codex --uses ./ --fixer job", "", "--uses"},
 		{"--reviewer headless:codex --uses docker://example/reviewloop:v1", "", "--uses"},
+		{"--reviewer headless:codex --with state=artifact", "", "only an action can upload"},
 		{"--reviewer codex --fixer claude,codex", "", "one agent"},
 		{"--reviewer codex --with nits", "", "NAME=VALUE"},
 		{"--reviewer codex --with nits=sometimes", "", "nits"},

@@ -56,6 +56,8 @@ func (in inputs) off(name string) bool {
 
 func (in inputs) merges() bool { return in.on("auto-merge") }
 
+func (in inputs) inArtifact() bool { return in.word("state") == "artifact" }
+
 func (in inputs) fixesBy(fixer string) bool {
 	fixers := in.list("fixer")
 	if in.text("fixer") == "" {
@@ -178,6 +180,8 @@ func (in inputs) grants() []grant {
 		grants = append(grants, grant{"issues", "write", "The follow-up issue for deferred nits"})
 	case digest:
 		grants = append(grants, grant{"issues", "write", "The digest"})
+	case in.fixesBy("command"):
+		grants = append(grants, grant{"issues", "read", "The acceptance criteria in a fixer's task"})
 	}
 	return append(grants,
 		grant{"pull-requests", "write", "The status comment, notices and replies"},

@@ -30,6 +30,7 @@ type page struct {
 	Workflows  string
 	ExternalCI bool
 	Gap        bool
+	PullEvents bool // Whether a pull request's own events start a tick.
 	Cron       string
 
 	Commands     []string
@@ -75,7 +76,8 @@ func (p *plan) render() (string, error) {
 func (p *plan) page() page {
 	pg := page{
 		ExternalCI: len(p.ci) == 0, Gap: p.inputs.off("require-ci"), Cron: quoted(sweepCron),
-		Bots: p.botList(), Grants: p.inputs.grants(),
+		PullEvents: !p.inputs.inArtifact() && !p.relaysAll,
+		Bots:       p.botList(), Grants: p.inputs.grants(),
 		Local: p.local(), Tick: p.call(inputs{"pull-request": "${{ inputs.pull-request }}"}),
 		Agent: p.agent, Apps: p.inputs.apps(), Make: p.targets,
 		FixTask: p.call(fixInputs("fix-task")), FixComplete: p.call(fixInputs("fix-complete")),

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"reviewloop/internal/words"
 )
 
 // grade is how a check came out. It is printed as it stands.
@@ -68,14 +70,7 @@ func (r *report) print(out io.Writer) {
 			fmt.Fprintf(out, "         %s\n", printable(f.remedy))
 		}
 	}
-	fmt.Fprintf(out, "\n%s, %s, %d not checked.\n", counted(r.count(fault), "fault"), counted(r.count(warning), "warning"), r.count(skipped))
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	fmt.Fprintf(out, "\n%s, %s, %d not checked.\n", words.Count(r.count(fault), "fault"), words.Count(r.count(warning), "warning"), r.count(skipped))
 }
 
 // printable keeps a name from a file, or a word from GitHub, from steering the terminal.

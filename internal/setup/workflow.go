@@ -43,7 +43,6 @@ type job struct {
 func (j job) checkName(id string) string { return cmp.Or(j.Name, id) }
 
 type step struct {
-	ID   string            `yaml:"id"`
 	Uses string            `yaml:"uses"`
 	Run  string            `yaml:"run"`
 	With map[string]string `yaml:"with"`
@@ -63,14 +62,14 @@ func (w *workflow) title() string { return cmp.Or(strings.TrimSpace(w.Name), w.p
 type triggers map[string]filters
 
 type filters struct {
-	Types          words `yaml:"types"`
-	Branches       words `yaml:"branches"`
-	BranchesIgnore words `yaml:"branches-ignore"`
-	Tags           words `yaml:"tags"`
-	TagsIgnore     words `yaml:"tags-ignore"`
-	Paths          words `yaml:"paths"`
-	PathsIgnore    words `yaml:"paths-ignore"`
-	Workflows      words `yaml:"workflows"`
+	Types          scalars `yaml:"types"`
+	Branches       scalars `yaml:"branches"`
+	BranchesIgnore scalars `yaml:"branches-ignore"`
+	Tags           scalars `yaml:"tags"`
+	TagsIgnore     scalars `yaml:"tags-ignore"`
+	Paths          scalars `yaml:"paths"`
+	PathsIgnore    scalars `yaml:"paths-ignore"`
+	Workflows      scalars `yaml:"workflows"`
 	crons          []string
 }
 
@@ -79,7 +78,7 @@ func (t *triggers) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.MappingNode {
 		return node.Decode((*map[string]filters)(t))
 	}
-	var events words
+	var events scalars
 	if err := node.Decode(&events); err != nil {
 		return err
 	}
@@ -109,13 +108,13 @@ func (f *filters) UnmarshalYAML(node *yaml.Node) error {
 	return err
 }
 
-// words is a list that may be written as its only element.
-type words []string
+// scalars is a list that may be written as its only element.
+type scalars []string
 
 // UnmarshalYAML reads either form.
-func (w *words) UnmarshalYAML(node *yaml.Node) error {
+func (w *scalars) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
-		*w = words{node.Value}
+		*w = scalars{node.Value}
 		return nil
 	}
 	return node.Decode((*[]string)(w))
