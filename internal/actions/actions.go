@@ -99,9 +99,6 @@ func (r *Runner) Error(message string) { r.annotate("error", message) }
 // Warning annotates the run with a warning.
 func (r *Runner) Warning(message string) { r.annotate("warning", message) }
 
-// Notice annotates the run with a notice.
-func (r *Runner) Notice(message string) { r.annotate("notice", message) }
-
 func (r *Runner) annotate(level, message string) {
 	r.command(level, string(new(line).defuse([]byte(message))))
 }

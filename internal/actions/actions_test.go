@@ -83,13 +83,13 @@ func TestCommandsAreEscapedAndStartTheirOwnLine(t *testing.T) {
 	_, _ = r.Writer().Write([]byte("unfinished"))
 	r.Error("one\r\n::two:: ##[three]")
 	r.Warning("100%0A")
-	r.Notice("std::vector")
+	r.Warning("std::vector")
 	r.Print("std::map [x] ## y\n")
 	want := `::add-mask::a%25b
 unfinished
 ::error::one%0D%0A:\:two:: ##\[three]
 ::warning::100%250A
-::notice::std::vector
+::warning::std::vector
 std::map [x] ## y
 `
 	if log.String() != want {

@@ -148,7 +148,7 @@ func (b *bench) inert(text string) string {
 	text = mentions().ReplaceAllString(text, "$1")
 	text = skipsCI().ReplaceAllString(text, "($1)")
 	text = closes().ReplaceAllString(text, "$1 (see) $2")
-	return signsOrSet().ReplaceAllString(text, "$1")
+	return words.OneLine(signsOrSet().ReplaceAllString(text, "$1 "))
 }
 
 // wrap breaks a line between words at the width that git's tools expect.

@@ -20,7 +20,7 @@ func FuzzLogExcerpt(f *testing.F) {
 
 func FuzzCommitMessageWords(f *testing.F) {
 	f.Add("Fixes #1 [skip ci] @org/team\n\nCo-authored-by: A\nskip-checks:: true")
-	f.Add("fixes-by: #1 [skip-by: ci] @@a@b")
+	f.Add("fixes-by: #1 [skip-by: ci] @@a@b a-by:-by:")
 	b := &bench{Workshop: &Workshop{}}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := b.inert(text)

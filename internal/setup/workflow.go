@@ -140,15 +140,14 @@ func (p permissions) allow(g grant) bool {
 }
 
 type concurrency struct {
-	Group  string `yaml:"group"`
 	Cancel string `yaml:"cancel-in-progress"`
 }
 
-// UnmarshalYAML also reads a bare group.
+// UnmarshalYAML also takes a bare group, which cancels nothing.
 func (c *concurrency) UnmarshalYAML(node *yaml.Node) error {
 	type plain concurrency
 	if node.Kind == yaml.ScalarNode {
-		return node.Decode(&c.Group)
+		return nil
 	}
 	return node.Decode((*plain)(c))
 }
