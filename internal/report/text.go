@@ -20,7 +20,7 @@ func code(text string) string { return words.Span(text, 120) }
 // link makes our own Markdown a link, if target is a web address.
 func link(markdown, target string) string {
 	u, err := url.Parse(target)
-	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || len(target) > 500 {
+	if err != nil || markdown == "" || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || len(target) > 500 {
 		return markdown
 	}
 	var safe strings.Builder
