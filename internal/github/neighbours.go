@@ -73,11 +73,10 @@ func (c *Client) Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbo
 	isFork := func(n neighbourNode) bool { return n.IsCrossRepository }
 	ref := q.Repository.Ref
 	protected := p.Branch == p.Repository.DefaultBranch || ref.RefUpdateRule != nil || slices.Contains(ref.Rules.Nodes, ruleTypeNode{"DELETION"})
-	ended := 0
-	for _, n := range q.Repository.Ended.Nodes {
-		if !n.IsCrossRepository && n.HeadRefOid == p.BaseTip && p.Base != p.Repository.DefaultBranch {
-			ended = n.Number
-		}
+	// A branch that has been merged more than once, such as develop, lives on.
+	ended, merges := 0, slices.DeleteFunc(q.Repository.Ended.Nodes, func(n endedNode) bool { return n.IsCrossRepository })
+	if len(merges) == 1 && merges[0].HeadRefOid == p.BaseTip && p.Base != p.Repository.DefaultBranch {
+		ended = merges[0].Number
 	}
 	return &pr.Neighbours{
 		Ended:           ended,

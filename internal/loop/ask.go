@@ -27,6 +27,12 @@ const (
 // askReviewers asks the first reviewer who is due and can be asked.
 func (d *decider) askReviewers() *ruling {
 	if d.workOnHead() {
+		// The round waits for an app that began unasked.
+		for _, s := range d.reviewers() {
+			if s.stance == AtWork && s.turn.Request == nil && !s.human() {
+				d.adoptWork(s)
+			}
+		}
 		return d.holds("Findings on this head come first.")
 	}
 	if d.head.Stop != nil && len(d.found((*Finding).Blocks)) > 0 && !d.quorum() {
@@ -83,7 +89,7 @@ func (d *decider) someoneReviewed() bool {
 func (d *decider) due(s *seat) Reason {
 	request := s.turn.Request
 	unheard := d.found(func(f *Finding) bool {
-		return f.contested() && f.Reviewer == s.Name && request != nil && !f.handledAt.Before(request.At) && f.onHead
+		return f.contested() && f.Reviewer == s.Name && f.onHead && s.askedBefore(f.handledAt)
 	})
 	switch {
 	case s.stance == Waived:
@@ -106,6 +112,12 @@ func (d *decider) due(s *seat) Reason {
 		s.held = d.timedOut(s)
 	}
 	return ""
+}
+
+// askedBefore reports whether the present request came before our reply. A rebuttal in the reply's second came after it.
+func (s *seat) askedBefore(reply time.Time) bool {
+	request := s.turn.Request
+	return request != nil && (request.At.Before(reply) || (request.At.Equal(reply) && (s.turn.Asked[Rebut] == 0 || s.Route == ByChannel)))
 }
 
 // adoptWork gives a reviewer who began unasked the usual deadline.

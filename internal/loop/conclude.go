@@ -6,7 +6,7 @@ import "reviewloop/internal/pr"
 // done, the effect is whatever people have yet to be told.
 func (d *decider) conclude(v *ruling) Decision {
 	status := d.statusFor(v)
-	if urgent := d.retract(status); urgent != nil {
+	if urgent := d.retract(v, status); urgent != nil {
 		// What the rules wanted is decided again afterwards, so its intent must not be stored.
 		v.effect, v.withheld = urgent, true
 	} else if v.effect == nil {
@@ -60,11 +60,13 @@ func (d *decider) ownStatus() pr.StatusState {
 }
 
 // retract takes back a success, and a merge that we queued, before anything else is done.
-func (d *decider) retract(status pr.StatusState) Effect {
-	if status == "" || status == pr.StatusSuccess {
+func (d *decider) retract(v *ruling, status pr.StatusState) Effect {
+	switch key := d.statusKey(status); {
+	case v.outcome == Skipped && d.pull.State == pr.Open && d.head.SHA == d.pull.Head:
+		// It has been left out, so only the merge is ours to take back.
+	case status == "" || status == pr.StatusSuccess:
 		return nil
-	}
-	if key := d.statusKey(status); d.ownStatus() == pr.StatusSuccess && !d.tried(key) {
+	case d.ownStatus() == pr.StatusSuccess && !d.tried(key):
 		return SetStatus{ID(key), status}
 	}
 	switch key, landing := d.key("dequeue"), &d.head.Landing; {

@@ -128,10 +128,10 @@ func (d *decider) isTrigger(body string) bool {
 
 // byFixer reports whether the agent that we mention wrote this as a fixer. An
 // agent that is also the reviewer is the fixer from a mention until the next
-// trigger, unless it gives a verdict that names this head.
+// request, unless it gives a verdict that names this head. Opening a thread is always a reviewer's act.
 func (d *decider) byFixer(r *response) bool {
 	isFixer := func(f Fixer) bool { return slices.ContainsFunc(f.Logins, r.Author.Matches) }
-	if !slices.ContainsFunc(d.policy.Fixers, isFixer) {
+	if !slices.ContainsFunc(d.policy.Fixers, isFixer) || (r.thread != nil && !r.reply) {
 		return false
 	}
 	var mention, trigger time.Time
@@ -140,12 +140,18 @@ func (d *decider) byFixer(r *response) bool {
 			mention = at
 		}
 	}
-	if mention.IsZero() || d.reviewerOf(r.Author) == nil {
+	reviewer := d.reviewerOf(r.Author)
+	if mention.IsZero() || reviewer == nil {
 		return !mention.IsZero()
 	}
 	for _, p := range d.talk.triggers {
 		if !p.At.After(r.At) && d.trusts(p) {
 			trigger = p.At
+		}
+	}
+	for _, e := range d.pull.Events {
+		if e.Kind == pr.ReviewRequested && sameReviewer(e.Reviewer, reviewer.Target) && !e.At.After(r.At) {
+			trigger = later(trigger, e.At)
 		}
 	}
 	return !trigger.After(mention) && (!d.read(r).Verdict || !d.namesHead(r))

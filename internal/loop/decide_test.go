@@ -25,7 +25,7 @@ func check(t *testing.T, prepare func(*fixture), rules []rule) {
 			prepare(f)
 			r.change(f)
 			d := f.tick()
-			if asks := len(made[loop.Trigger](f)); d.Outcome != r.want || asks != r.asks {
+			if asks := len(made[loop.Trigger](f)) + len(made[loop.RequestReview](f)); d.Outcome != r.want || asks != r.asks {
 				t.Errorf("got %s after %d requests, want %s after %d: %s", d.Outcome, asks, r.want, r.asks, d.Next)
 			}
 			if d.Outcome.Done() != (d.Status == pr.StatusSuccess) {
@@ -156,6 +156,7 @@ func TestWhatTakesAnApprovalBack(t *testing.T) {
 	check(t, steps(tick, reviews(rita, pr.Approved), tick), []rule{
 		{"nothing", wait(48 * time.Hour), loop.Approved, 0},
 		{"its dismissal", func(f *fixture) { f.pull.Reviews[0].State = pr.Dismissed }, loop.WaitingReview, 0},
+		{"a later review of its author's, although dismissed", reviews(rita, pr.Dismissed), loop.WaitingReview, 0},
 		{"a push", (*fixture).push, loop.WaitingReview, 1},
 		{"a force-push that moves the review along", steps((*fixture).push, func(f *fixture) { f.pull.Reviews[0].Commit = f.pull.Head }), loop.WaitingReview, 1},
 		{"a force-push away and back", func(f *fixture) { f.event(pr.ForcePushed) }, loop.WaitingReview, 1},

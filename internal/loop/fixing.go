@@ -20,7 +20,10 @@ func (d *decider) fixFindings() *ruling {
 		work = slices.Concat(blockers, d.fixableNits())
 	}
 	if len(work) == 0 {
-		d.dropTask(CauseReview)
+		if d.dropTask(CauseReview) {
+			// The open requests were not awaited for its sake.
+			return d.reconsider()
+		}
 		return d.holds("There is none that a fixer or the author must act on now.")
 	}
 	if wait := d.awaitTask(); wait != nil {

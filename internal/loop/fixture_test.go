@@ -27,6 +27,9 @@ type fixture struct {
 	pull   *pr.PullRequest
 	state  *loop.State
 	shared loop.Shared
+	// actor owns actor-token, and team is the members of every team.
+	actor pr.Account
+	team  []pr.Account
 	// effects are those of the last tick.
 	effects []loop.Effect
 	serial  int64
@@ -35,6 +38,7 @@ type fixture struct {
 // newFixture gives a green pull request that nobody has been asked about.
 func newFixture() *fixture {
 	return &fixture{
+		actor: robin,
 		policy: &loop.Policy{
 			Reviewers: []loop.Reviewer{{Name: "reviewer", Route: loop.ByComment, Command: "/review", Timeout: 30 * time.Minute}},
 			Workflow:  ".github/workflows/reviewloop.yml", RequireCI: true, CITimeout: time.Hour, FixTimeout: time.Hour,
@@ -50,10 +54,22 @@ func newFixture() *fixture {
 	}
 }
 
-func (f *fixture) usePreset(name string) {
+func (f *fixture) usePreset(names ...string) {
 	presets, _ := review.LoadPresets("")
-	p, _ := presets.Get(name)
-	f.policy.Reviewers = []loop.Reviewer{{Name: name, Route: loop.ByComment, Command: p.Command, Logins: p.Logins, Preset: p, Timeout: 30 * time.Minute}}
+	f.policy.Reviewers = nil
+	for _, name := range names {
+		p, _ := presets.Get(name)
+		r := loop.Reviewer{Name: name, Route: loop.ByComment, Command: p.Command, Logins: p.Logins, Preset: p, Timeout: 30 * time.Minute}
+		if p.Command == "" {
+			r.Route, r.Target.Account = loop.ByReviewRequest, pr.ParseAccount(p.Logins[0])
+		}
+		f.policy.Reviewers = append(f.policy.Reviewers, r)
+	}
+}
+
+// useRequests makes a person or a team the reviewer.
+func (f *fixture) useRequests(target pr.Reviewer) {
+	f.policy.Reviewers = []loop.Reviewer{{Name: "@" + target.Account.Login + target.Team, Route: loop.ByReviewRequest, Target: target, Timeout: 72 * time.Hour}}
 }
 
 func (f *fixture) advance(d time.Duration) { f.pull.Now = f.pull.Now.Add(d) }
@@ -104,7 +120,9 @@ func (f *fixture) decide(facts *loop.Facts) loop.Decision {
 		for _, need := range d.Needs {
 			switch need.Topic {
 			case loop.NeedActor:
-				facts.Actor = &robin
+				facts.Actor = &f.actor
+			case loop.NeedTeam:
+				facts.Teams[need.Name] = loop.Team{Members: f.team}
 			case loop.NeedWriter:
 				facts.Writers[need.Account] = need.Account != stranger
 			case loop.NeedShared:
@@ -137,6 +155,9 @@ func (f *fixture) tick() loop.Decision {
 		switch e := d.Effect.(type) {
 		case loop.Trigger:
 			f.comment(robin, strings.TrimSpace(e.Command+"\n\n"+e.Plea.Text))
+		case loop.RequestReview:
+			f.advance(time.Second)
+			f.pull.Events = append(f.pull.Events, pr.Event{Kind: pr.ReviewRequested, At: f.pull.Now, By: robin, Reviewer: e.Target})
 		case loop.Post:
 			for _, m := range e.Messages {
 				f.comment(pr.Actions, m.Marker.String()+"\n"+m.Text)

@@ -28,12 +28,6 @@ func (d *decider) land() *ruling {
 	if v := d.trackMerge(); v != nil {
 		return v
 	}
-	// Our own status may be among the branch's rules, so it comes first.
-	if d.ownStatus() != pr.StatusSuccess && !d.tried(d.statusKey(pr.StatusSuccess)) {
-		v := going(outcome, "%s, but the merge waits for the `%s` status.", how, pr.StatusContext)
-		v.askMergeability = d.pull.Mergeable != pr.NoConflict
-		return v
-	}
 	v := d.merge()
 	if v.outcome == "" {
 		v.outcome, v.next = outcome, how+", but the merge "+v.next+"."
@@ -94,6 +88,10 @@ func (d *decider) merge() *ruling {
 	method, ok := d.method()
 	if !ok {
 		return d.stop(MergeRejected, "Merge %s by hand: the repository and the rules of %s leave no merge method.", d.short(), code(p.Base))
+	}
+	// Our own status may be among the branch's rules. Like any hold, this one sets it.
+	if d.ownStatus() != pr.StatusSuccess && !d.tried(d.statusKey(pr.StatusSuccess)) {
+		return hold("waits for the `%s` status", pr.StatusContext)
 	}
 	order := pr.MergeOrder{Pull: p.ID, Number: p.Number, Head: p.Head, Method: method, Queue: p.QueueInUse}
 	v := d.deliver(going(Merging, "Merging %s.", d.short()), "the merge", Merge{ID(d.mergeKey()), order})

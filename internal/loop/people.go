@@ -94,18 +94,22 @@ func (d *decider) renewCache() {
 	}
 }
 
+// team gives a team's members as of the newest review at least, whose author may have just joined.
 func (d *decider) team(name string) Team {
-	known := d.state.Known.Teams[name]
+	known, since := d.state.Known.Teams[name], never
+	if n := len(d.pull.Reviews); n > 0 {
+		since = d.pull.Reviews[n-1].At
+	}
 	need := Need{Topic: NeedTeam, Name: name}
 	if fresh, ok := d.facts.Teams[name]; ok {
 		if fresh.Problem == "" {
-			d.cache(known.At.IsZero() || !slices.Equal(known.Value, fresh.Members), known.At, func() {
-				put(&d.state.Known.Teams, name, Cached[[]pr.Account]{fresh.Members, d.now})
+			d.cache(known.At.IsZero() || known.At.Before(since) || !slices.Equal(known.Value, fresh.Members), known.At, func() {
+				put(&d.state.Known.Teams, name, Cached[[]pr.Account]{fresh.Members, later(d.now, since)})
 			})
 		}
 		return fresh
 	}
-	if !d.current(known.At) {
+	if !d.current(known.At) || known.At.Before(since) {
 		d.need(need)
 		return Team{}
 	}

@@ -12,9 +12,11 @@ import (
 // pollPlan is the seconds between looks at an open request. The last repeats.
 var pollPlan = []int{120, 60, 60, 30}
 
-// quorum reports whether enough reviewers are satisfied. A waiver supplies no approval.
+// quorum reports whether enough reviewers are satisfied. A waiver supplies no
+// approval, and one's silence does not speak for another who is at work or down.
 func (d *decider) quorum() bool {
-	some := slices.ContainsFunc(d.reviewers(), (*seat).satisfied)
+	unheard := slices.ContainsFunc(d.reviewers(), func(s *seat) bool { return s.stance == AtWork || s.stance == Down })
+	some := slices.ContainsFunc(d.reviewers(), func(s *seat) bool { return s.stance == Approving || (s.stance == GoneQuiet && !unheard) })
 	missing := slices.ContainsFunc(d.reviewers(), func(s *seat) bool { return !s.satisfied() && s.stance != Waived })
 	return d.head.Forced != nil || (some && (d.policy.AnyQuorum || !missing))
 }

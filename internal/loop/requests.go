@@ -57,7 +57,7 @@ func (d *decider) trackReviewRequests(s *seat) {
 			last = e
 		}
 	}
-	known := d.head.SeenAt
+	known := later(d.head.SeenAt, d.head.Floor)
 	if s.turn.Request != nil {
 		known = s.turn.Request.At
 	}

@@ -62,6 +62,10 @@ func (d *decider) push(t *Task) *ruling {
 			return wait
 		}
 		return d.pushRefused(failure)
+	case d.cannotPush() != "" && d.now.After(t.Deadline):
+		return d.abandon(t)
+	case d.cannotPush() != "":
+		return d.needsSetup("Set `actor-token` on every step that runs reviewloop: the fix `%s` waits, since %s.", commit.Short(), d.cannotPush()).by(t.Deadline)
 	default:
 		v := going(WaitingFix, "Pushing the fix `%s`.", commit.Short())
 		for i := range d.policy.Reviewers {

@@ -15,6 +15,7 @@ func (d *decider) inScope() *ruling {
 	case p.State == pr.Merged && d.live:
 		return d.merged()
 	case p.State != pr.Open:
+		d.head.Unsettled = never
 		return going(Skipped, "Nothing to do: the pull request is %s.", strings.ToLower(string(p.State)))
 	case why != "":
 		v := going(Skipped, "Nothing to do: the pull request is left out because %s.", why)

@@ -84,6 +84,7 @@ func (d *decider) judge(s *seat) {
 	}
 	switch {
 	case s.stance == Approving:
+		s.turn.Again = false
 	case d.head.Waived[s.Name] != "":
 		s.stance = Waived
 	case s.turn.Again:
@@ -261,7 +262,13 @@ func (d *decider) inWindowFrom(request *Request, r *response) bool {
 // inTime reports whether an approval can count at all.
 func (d *decider) inTime(s *seat, r *response) bool {
 	request := s.turn.Request
+	// As on GitHub, dismissing someone's last word does not bring back the one before.
+	superseded := func(later pr.Review) bool {
+		return later.State == pr.Dismissed && later.Author.Is(r.Author) && later.At.After(r.when())
+	}
 	switch {
+	case slices.ContainsFunc(d.pull.Reviews, superseded):
+		return false
 	case d.firm(r):
 		return true
 	case request == nil:
@@ -314,10 +321,10 @@ func (d *decider) judgeSilence(s *seat) {
 func (d *decider) mayGoQuiet(s *seat) bool {
 	request := s.turn.Request
 	if d.policy.QuietPeriod == 0 || s.stance != Silent || request.Unasked || s.Route == ByChannel || s.turn.Asked[Clarify] > 0 ||
-		entry(&d.state.Tallies, s.Name).Asked < 2 || len(d.changeRequests()) > 0 || len(d.found((*Finding).Blocks)) > 0 {
+		len(d.changeRequests()) > 0 || len(d.found((*Finding).Blocks)) > 0 {
 		return false
 	}
-	reviewed := false
+	reviewed, askedBefore := false, entry(&d.state.Tallies, s.Name).Asked > 1
 	for _, r := range d.conversation().responses {
 		if !d.voices(s, r.Author) || !d.counts(r.Post, r.surface) {
 			continue
@@ -330,7 +337,8 @@ func (d *decider) mayGoQuiet(s *seat) bool {
 				return false
 			}
 		case r.formal == pr.Approved || r.formal == pr.ChangesRequested || (label != review.Boilerplate && label != review.Ambiguous):
-			reviewed = true
+			// What came unasked is a review only if it is a named reviewer's, and of some commit.
+			reviewed = reviewed || askedBefore || (s.named() && (r.commit != "" || d.read(r).Commit != ""))
 		}
 	}
 	return reviewed

@@ -217,11 +217,13 @@ func (d *decider) misses(cause Cause) []Miss {
 	return slices.DeleteFunc(slices.Clone(d.head.Misses), func(m Miss) bool { return m.Cause != cause })
 }
 
-// dropTask forgets a task whose cause has gone away.
-func (d *decider) dropTask(cause Cause) {
-	if t := d.state.Task; t != nil && t.Cause == cause && t.Work == nil {
-		d.state.Task = nil
+// dropTask forgets a task whose cause has gone away, and reports whether there was one.
+func (d *decider) dropTask(cause Cause) bool {
+	if t := d.state.Task; t == nil || t.Cause != cause || t.Work != nil {
+		return false
 	}
+	d.state.Task = nil
+	return true
 }
 
 // carryTask decides what a new head means for the task under way.

@@ -132,8 +132,7 @@ func (l *lease) during(ctx context.Context, agentTime time.Duration, work func(c
 	}
 	if agentTime > 0 {
 		l.floor = l.GitHub.Usage().Now.Add(agentTime + leaseLife)
-		// The next write shortens it again.
-		defer func() { l.floor, l.expires = time.Time{}, time.Time{} }()
+		defer l.shorten(ctx)
 		if err := l.renew(ctx); err != nil {
 			return &pr.Failure{Kind: pr.Unavailable, Reason: "the lease could not be extended: " + err.Error()}
 		}
@@ -157,6 +156,13 @@ func (l *lease) during(ctx context.Context, agentTime time.Duration, work func(c
 			// It is no failure of the work's, whose fate is now unknown.
 			return errors.New("the lease could not be renewed: " + err.Error())
 		}
+	}
+}
+
+// shorten gives back an agent's time. If GitHub fails meanwhile the lease still stands, so that the agent's work can be saved.
+func (l *lease) shorten(ctx context.Context) {
+	if l.floor = (time.Time{}); l.version == "" || errors.Is(l.renew(ctx), errBusy) {
+		l.expires = time.Time{}
 	}
 }
 

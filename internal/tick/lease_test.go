@@ -146,3 +146,28 @@ func TestABlockerJustBeforeTheMergeStopsIt(t *testing.T) {
 	p.Review("maya", "approved", "")
 	s.expect(p, "MERGED")
 }
+
+func TestAnAgentsWorkOutlivesAFailureToShortenTheLease(t *testing.T) {
+	s := newStage(t, inputs{"fixer": "command", "fix-command": "true"})
+	p := s.requested(list)
+	p.Review("rita", "changes-requested", "Close the file in `load()`.")
+	ran := false
+	s.broken(p, nil, refused, func(r sim.Request) bool {
+		ran = ran || r.Git
+		return ran && strings.Contains(r.String(), "updateRefs")
+	})
+	s.Advance(lapse)
+	s.expect(p, "CHANGES_REQUESTED_UNRESOLVED")
+}
+
+func TestAnAnswerIsNotPushedWithTheDefaultToken(t *testing.T) {
+	s := newStage(t, inputs{"fixer": "job"})
+	p := s.requested(list)
+	p.Review("rita", "changes-requested", "Close the file in `load()`.")
+	s.expect(p, "WAITING_FIX")
+	with, head := s.answerTask(p, "fixed", sim.Files{"list.txt": "mended\n"}), p.Head()
+	with["actor-token"] = ""
+	s.equal("outcome", s.start(t.Context(), p, with).outcome, "NEEDS_SETUP")
+	s.equal("head", p.Head(), head)
+	s.expect(p, "WAITING_CI")
+}

@@ -129,3 +129,20 @@ func TestTheDigestPutsThoseInNeedFirstAndScoresReviewers(t *testing.T) {
 		t.Errorf("the digest reads:\n%s", body)
 	}
 }
+
+func TestABaseThatWasMergedHoldsAMergeUnlessItLivesOn(t *testing.T) {
+	s := newStage(t, inputs{"auto-merge": "true"})
+	s.SetRef("maya", "refs/heads/develop", "main")
+	release := func(version string) {
+		s.Commit("maya", "develop", "Prepare a release", sim.Files{"version": version})
+		s.equal("release", s.Open(sim.PullOptions{Branch: "develop"}).Merge("maya", "merge"), nil)
+	}
+	release("1")
+	p := s.Open(sim.PullOptions{Base: "develop", Files: list})
+	p.Check("test", "success")
+	s.expect(p, "WAITING_REVIEW")
+	p.Review("rita", "approved", "")
+	s.expect(p, "APPROVED")
+	release("2")
+	s.expect(p, "MERGED")
+}
