@@ -2,10 +2,10 @@ package git
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // maxReason bounds what we keep of a server's message, in bytes.
@@ -15,14 +15,14 @@ const maxReason = 600
 func fetchFailure(stderr string) *pr.Failure {
 	failure := &pr.Failure{Kind: pr.Unavailable, Reason: reason(stderr, "")}
 	switch {
-	case mentions(stderr, "rate limit"):
-	case mentions(stderr, "could not read username", "authentication failed", "returned error: 401"):
+	case words.Mentions(stderr, "rate limit"):
+	case words.Mentions(stderr, "could not read username", "authentication failed", "returned error: 401"):
 		failure.Kind, failure.Reason = pr.Unauthorized, "GitHub rejected the token"
-	case mentions(stderr, "returned error: 403"):
+	case words.Mentions(stderr, "returned error: 403"):
 		failure.Kind, failure.Permission = pr.Forbidden, "contents: read"
-	case mentions(stderr, "repository not found", "/' not found"):
+	case words.Mentions(stderr, "repository not found", "/' not found"):
 		failure.Kind = pr.UnknownRepository
-	case mentions(stderr, "not our ref", "unadvertised object"):
+	case words.Mentions(stderr, "not our ref", "unadvertised object"):
 		failure.Kind = pr.NotFound
 	}
 	return failure
@@ -41,7 +41,7 @@ func pushFailure(ref, report, stderr string) error {
 	failure := fetchFailure(stderr)
 	if failure.Kind == pr.Forbidden {
 		failure.Kind, failure.Permission = pr.Refused, "contents: write"
-	} else if failure.Kind == pr.Unavailable && mentions(stderr, "returned error: 4") && !mentions(stderr, "error: 408", "error: 429", "rate limit") {
+	} else if failure.Kind == pr.Unavailable && words.Mentions(stderr, "returned error: 4") && !words.Mentions(stderr, "error: 408", "error: 429", "rate limit") {
 		failure.Kind = pr.Refused
 	}
 	return failure
@@ -61,9 +61,9 @@ func rejection(summary, stderr string) *pr.Failure {
 	_, why, _ := strings.Cut(strings.TrimSuffix(summary, ")"), "(")
 	failure := &pr.Failure{Kind: pr.Refused, Reason: reason(stderr, why)}
 	switch {
-	case mentions(summary, "[remote failure]", "internal server error", "(failure)", "(failed)", "failed to update ref", "cannot lock", "timed out"):
+	case words.Mentions(summary, "[remote failure]", "internal server error", "(failure)", "(failed)", "failed to update ref", "cannot lock", "timed out"):
 		failure.Kind = pr.Unavailable
-	case mentions(summary, "shallow update not allowed"): // The commit's parent is no longer on any branch.
+	case words.Mentions(summary, "shallow update not allowed"): // The commit's parent is no longer on any branch.
 		failure.Kind = pr.Stale
 	}
 	return failure
@@ -85,9 +85,4 @@ func reason(stderr, verdict string) string {
 	}
 	text = cmp.Or(text, verdict, strings.Join(local, " "), "git gave no reason")
 	return strings.ToValidUTF8(text[:min(len(text), maxReason)], "")
-}
-
-func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

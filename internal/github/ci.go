@@ -11,6 +11,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // SetStatus writes our own commit status. The description is cut to what GitHub takes.
@@ -49,7 +50,7 @@ func (c *Client) RerunFailed(ctx context.Context, run int64) error {
 		return err
 	})
 	// GitHub also answers 403 for a run that is still going or too old.
-	if err != nil && !mentions(err.Error(), "not accessible", "permission", "rights") {
+	if err != nil && !words.Mentions(err.Error(), "not accessible", "permission", "rights") {
 		return call.recast(err, pr.Forbidden, pr.Refused)
 	}
 	return err

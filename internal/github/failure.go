@@ -15,6 +15,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // maxReason is the most characters of GitHub's words that a failure carries.
@@ -87,22 +88,22 @@ func (call *call) explain(err error) *pr.Failure {
 
 // refusal classifies a reply with a status of 400 or above.
 func (call *call) refusal() *pr.Failure {
-	words := restReason(call.body)
-	reason := cmp.Or(words, fmt.Sprintf("GitHub answered %d %s", call.status, http.StatusText(call.status)))
+	said := restReason(call.body)
+	reason := cmp.Or(said, fmt.Sprintf("GitHub answered %d %s", call.status, http.StatusText(call.status)))
 	switch status := call.status; {
-	case call.rateLimited(words):
+	case call.rateLimited(said):
 		return call.limited(reason)
 	case status == http.StatusUnauthorized:
 		return call.failure(pr.Unauthorized, reason)
 	case status == http.StatusNotFound && call.viaGraphQL:
 		return call.failure(pr.UnknownRepository, "there is no GraphQL API at GITHUB_GRAPHQL_URL: "+reason)
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, words == "":
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, said == "":
 		// Without GitHub's own words, the reply may be a proxy's and proves nothing.
 		if call.header.Get("Retry-After") != "" {
 			return call.limited(reason)
 		}
 		return call.failure(pr.Unavailable, reason)
-	case status == http.StatusForbidden && !mentions(words, "is locked", "archived"):
+	case status == http.StatusForbidden && !words.Mentions(said, "is locked", "archived"):
 		return call.failure(pr.Forbidden, reason)
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return call.failure(pr.NotFound, reason)
@@ -110,14 +111,14 @@ func (call *call) refusal() *pr.Failure {
 	return call.failure(pr.Refused, reason)
 }
 
-func (call *call) rateLimited(words string) bool {
+func (call *call) rateLimited(said string) bool {
 	switch call.status {
 	case http.StatusTooManyRequests:
 		return true
 	case http.StatusForbidden:
-		return call.header.Get("Retry-After") != "" || call.exhausted() || mentions(words, "rate limit", "abuse detection")
+		return call.header.Get("Retry-After") != "" || call.exhausted() || words.Mentions(said, "rate limit", "abuse detection")
 	}
-	return mentions(words, tooQuickly)
+	return words.Mentions(said, tooQuickly)
 }
 
 // tooQuickly is how GitHub words its limit on creating content.
@@ -148,7 +149,7 @@ func (call *call) limited(reason string) *pr.Failure {
 // overloaded reports whether the call may have failed for its size, so that a smaller one can pass.
 func (call *call) overloaded(err error) bool {
 	return pr.KindOf(err) == pr.TooLarge || call.status == http.StatusBadGateway || call.status == http.StatusGatewayTimeout ||
-		(call.status == http.StatusOK && mentions(err.Error(), "timeout", "resource limits"))
+		(call.status == http.StatusOK && words.Mentions(err.Error(), "timeout", "resource limits"))
 }
 
 // restReason gathers GitHub's words from the body of a failed request.
@@ -167,10 +168,4 @@ func restReason(body []byte) string {
 		}
 	}
 	return strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), ": ")
-}
-
-// mentions reports whether text holds any of the lower-case phrases, whatever its own case.
-func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

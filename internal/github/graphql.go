@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // The structs of a query serve twice: githubv4 writes the document from their
@@ -46,7 +47,7 @@ func (p problem) harmless() bool {
 		return false
 	}
 	return p.under("requestedReviewer") || p.under("app") || p.under("file") || p.under("headRef") ||
-		(p.under("rules") && mentions(p.Message, "upgrade to github"))
+		(p.under("rules") && words.Mentions(p.Message, "upgrade to github"))
 }
 
 // permissionFor says what the token needs in order to read below each key. The deepest key of a path counts.
@@ -135,11 +136,11 @@ func (c *Client) judge(call *call, problems []problem) error {
 
 func (call *call) classify(p problem) *pr.Failure {
 	switch {
-	case strings.HasPrefix(p.Type, "RATE_LIMIT"), p.Extensions.Code == "graphql_rate_limit", mentions(p.Message, "rate limit", tooQuickly):
+	case strings.HasPrefix(p.Type, "RATE_LIMIT"), p.Extensions.Code == "graphql_rate_limit", words.Mentions(p.Message, "rate limit", tooQuickly):
 		return call.limited(p.Message)
 	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
 		return call.denied(p)
-	case p.Type == "NOT_FOUND" && mentions(p.Message, "to a repository with"):
+	case p.Type == "NOT_FOUND" && words.Mentions(p.Message, "to a repository with"):
 		return call.failure(pr.UnknownRepository, p.Message)
 	case p.Type == "NOT_FOUND" && len(p.Path) <= 2:
 		return call.failure(pr.NotFound, p.Message)

@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 type issueNode struct {
@@ -96,7 +97,7 @@ func (c *Client) CreateIssue(ctx context.Context, title, body string) (pr.Issue,
 	made, err := obtain(ctx, c, call, "the new issue", hasNumber, func(ctx context.Context) (*rest.Issue, *rest.Response, error) {
 		return call.rest.Issues.Create(ctx, c.owner, c.name, &rest.IssueRequest{Title: &title, Body: &body})
 	})
-	if err != nil && mentions(err.Error(), "disabled") {
+	if err != nil && words.Mentions(err.Error(), "disabled") {
 		return pr.Issue{}, call.recast(err, pr.NotFound, pr.Refused)
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 // AskMergeability makes GitHub start working out whether a pull request merges cleanly. A later observation has the answer.
@@ -32,7 +33,7 @@ func (c *Client) UpdateBranch(ctx context.Context, p *pr.PullRequest) error {
 		_, _, err := call.rest.PullRequests.UpdateBranch(ctx, c.owner, c.name, p.Number, &rest.PullRequestBranchUpdateOptions{ExpectedHeadSHA: new(string(p.Head))})
 		return err
 	})
-	if err != nil && mentions(err.Error(), "expected head sha") {
+	if err != nil && words.Mentions(err.Error(), "expected head sha") {
 		return call.recast(err, pr.Refused, pr.Stale)
 	}
 	return call.hidden(err)
@@ -65,7 +66,7 @@ func (c *Client) Merge(ctx context.Context, order pr.MergeOrder) (pr.MergeProgre
 }
 
 // moved reports whether a refusal says only that a branch changed at the wrong moment.
-func moved(reason string) bool { return mentions(reason, "branch was modified", "expected head") }
+func moved(reason string) bool { return words.Mentions(reason, "branch was modified", "expected head") }
 
 func (c *Client) mergeAsync(ctx context.Context, call *call, order pr.MergeOrder) (pr.MergeProgress, error) {
 	body := struct {
@@ -124,7 +125,7 @@ func (c *Client) enqueue(ctx context.Context, call *call, order pr.MergeOrder) e
 		EnqueuePullRequest done `graphql:"enqueuePullRequest(input: $input)"`
 	}
 	err := c.mutate(ctx, call, &m, githubv4.EnqueuePullRequestInput{PullRequestID: order.Pull, ExpectedHeadOid: new(githubv4.GitObjectID(order.Head))})
-	if pr.KindOf(err) == pr.Refused && mentions(err.Error(), "already in the queue", "already queued") {
+	if pr.KindOf(err) == pr.Refused && words.Mentions(err.Error(), "already in the queue", "already queued") {
 		return nil
 	}
 	return err
@@ -153,7 +154,7 @@ func (c *Client) Dequeue(ctx context.Context, p *pr.PullRequest) error {
 		DequeuePullRequest done `graphql:"dequeuePullRequest(input: $input)"`
 	}
 	err := c.mutate(ctx, c.actor.writes(writeContents), &m, githubv4.DequeuePullRequestInput{ID: p.ID})
-	if pr.KindOf(err) == pr.Refused && mentions(err.Error(), "not in the queue", "not in a merge queue", "not in the merge queue") {
+	if pr.KindOf(err) == pr.Refused && words.Mentions(err.Error(), "not in the queue", "not in a merge queue", "not in the merge queue") {
 		return nil
 	}
 	return err

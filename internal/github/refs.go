@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/words"
 )
 
 const heads = "refs/heads/"
@@ -67,7 +68,7 @@ func (c *Client) swapRef(ctx context.Context, id *identity, p *pr.PullRequest, s
 // outcome says what became of a swap that reported a failure, given where the ref is now.
 func (swap refSwap) outcome(call *call, at pr.SHA, reported *pr.Failure) error {
 	answered := len(call.problems) > 0
-	vague := reported.Kind == pr.Unavailable && mentions(reported.Reason, "something went wrong")
+	vague := reported.Kind == pr.Unavailable && words.Mentions(reported.Reason, "something went wrong")
 	switch {
 	case at == swap.to:
 		return nil
@@ -118,7 +119,7 @@ func (c *Client) Descends(ctx context.Context, ancestor, head pr.SHA) (bool, err
 	call := c.self.reads("contents: read")
 	path := fmt.Sprintf("compare/%s...%s?per_page=1", escapePath(string(ancestor)), escapePath(string(head)))
 	switch err := c.request(ctx, call, http.MethodGet, path, nil, &comparison); {
-	case pr.KindOf(err) == pr.NotFound && mentions(err.Error(), "no common ancestor"):
+	case pr.KindOf(err) == pr.NotFound && words.Mentions(err.Error(), "no common ancestor"):
 		return false, nil
 	case err != nil:
 		return false, err

@@ -32,10 +32,7 @@ func list(names []string) string {
 	if more := len(names) - shown; more > 0 {
 		spans = append(spans, fmt.Sprintf("%d more", more))
 	}
-	if last := len(spans) - 1; last > 0 {
-		return strings.Join(spans[:last], ", ") + " and " + spans[last]
-	}
-	return strings.Join(spans, "")
+	return words.List(spans)
 }
 
 // Clock writes a time as the loop's sentences do.

@@ -34,9 +34,9 @@ func link(markdown, target string) string {
 	return "[" + markdown + "](" + safe.String() + ")"
 }
 
-// block sets a longer text apart. Prose is quoted, so that it wraps; anything with code in it is fenced.
+// block sets a longer, [printable] text apart. Prose is quoted, so that it wraps; anything with code in it is fenced.
 func block(text string) string {
-	text = strings.Trim(printable(text), "\n")
+	text = strings.Trim(text, "\n")
 	if strings.Contains(text, "```") || strings.Contains(text, "~~~") || strings.Contains(text, "\n    ") || strings.Contains(text, "\n\t") {
 		fence := strings.Repeat("`", max(3, longestRun(text, '`')+1))
 		return fence + "text\n" + text + "\n" + fence

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"reviewloop/internal/words"
 )
 
 // advise says what init wrote, and what is left for a person to do.
 func (p *plan) advise(out io.Writer) {
 	fmt.Fprintf(out, "Wrote %s.\n", p.path)
 	if len(p.ci) > 0 {
-		fmt.Fprintln(out, printable("The loop wakes at the end of "+sentenceList(each(p.wakers(), quoted))+"."))
+		fmt.Fprintln(out, printable("The loop wakes at the end of "+words.List(each(p.wakers(), quoted))+"."))
 	} else {
 		fmt.Fprintln(out, "No workflow here checks pull requests, so the loop listens for CI outside Actions. Run init again if you add one.")
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"reviewloop/internal/words"
 )
 
 // This file has the checks that need nothing but the workflow files.
@@ -193,6 +195,6 @@ func (d *doctor) checkPermissions(t tick) {
 		}
 	}
 	if t.permissions() == nil {
-		d.fault("The job sets no `permissions`, and a repository's default is to read only.", "Give it "+sentenceList(all)+".")
+		d.fault("The job sets no `permissions`, and a repository's default is to read only.", "Give it "+words.List(all)+".")
 	}
 }

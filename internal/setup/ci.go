@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"reviewloop/internal/words"
 )
 
 // relayName is the name of the workflow, and of the job, in examples/relay.yml.
@@ -91,7 +93,7 @@ func (c ci) gap() string {
 	if len(filtered) == 0 {
 		return "no workflow runs on every push to a pull request"
 	}
-	return "path filters in " + sentenceList(filtered) + " can leave a head without checks"
+	return "path filters in " + words.List(filtered) + " can leave a head without checks"
 }
 
 func hasRelay(workflows []*workflow) bool {

@@ -7,7 +7,6 @@ package setup
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -66,11 +65,3 @@ func refuseArguments(ctx context.Context, cmd *cli.Command) (context.Context, er
 }
 
 func badInput(err error) error { return cli.Exit(err, exitBadInput) }
-
-// sentenceList joins items as in "a, b and c".
-func sentenceList(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"compress/flate"
 	"compress/gzip"
 	"encoding/base64"
 	"errors"
@@ -46,10 +45,7 @@ func unwrap(kind, body string) (payload, text string, err error) {
 }
 
 // packers spares each save the megabyte that a new compressor takes.
-var packers = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, flate.DefaultCompression)
-	return w
-}}
+var packers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 func pack(data []byte) string {
 	var packed bytes.Buffer

@@ -142,9 +142,9 @@ func (s *sweep) visitOne(ctx context.Context, listed pr.Summary, seen pr.Observa
 	if err == nil {
 		p := t.facts.Pull
 		s.sample = p
-		starts := !t.slot.Exists() && p.State == pr.Open && s.Policy.LeavesOut(p.Author, p.Labels) == ""
 		// One that shows our status had a loop, although its state is gone.
-		if starts = starts && listed.Status == ""; starts && (!s.agenda.mayStart(listed) || s.starts >= maxStarts) {
+		starts := !t.slot.Exists() && listed.Status == "" && p.State == pr.Open && s.Policy.LeavesOut(p.Author, p.Labels) == ""
+		if starts && (!s.agenda.mayStart(listed) || s.starts >= maxStarts) {
 			return nil
 		}
 		if !s.within(1) {

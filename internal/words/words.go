@@ -1,8 +1,9 @@
-// Package words fits text into sentences.
+// Package words fits text into sentences, and finds phrases in them.
 package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -36,4 +37,18 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins items as in "a, b and c".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Mentions reports whether text, in any letter case, holds one of these lower-case phrases.
+func Mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
