@@ -206,9 +206,7 @@ func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
 }
 
 func (f *fetcher) compareAll(before, after *pr.Diff) Comparison {
-	if lines := editedLines(before); before.MergeBase != after.MergeBase && len(lines) > 0 && slices.Equal(lines, editedLines(after)) &&
-		len(pathsIn(before, after)) > len(after.Files) {
-		// The base may have renamed a file.
+	if baseMayHaveRenamed(before, after) {
 		return Unknown
 	}
 	result := Same
@@ -224,6 +222,15 @@ func (f *fetcher) compareAll(before, after *pr.Diff) Comparison {
 		}
 	}
 	return result
+}
+
+// baseMayHaveRenamed reports whether two diffs on different bases make the same edits, but not to the same files.
+func baseMayHaveRenamed(before, after *pr.Diff) bool {
+	if before.MergeBase == after.MergeBase || len(pathsIn(before, after)) <= len(after.Files) {
+		return false
+	}
+	lines := editedLines(before)
+	return len(lines) > 0 && slices.Equal(lines, editedLines(after))
 }
 
 // editedLines returns the removed and added lines of all files, sorted.

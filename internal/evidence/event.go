@@ -60,8 +60,8 @@ func (k Kind) IsStatement() bool {
 	return slices.Contains([]Kind{Approve, RequestChanges, Object, Nitpick, Withdraw, Unclear, Working, Outage, Refusal, Notice}, k)
 }
 
-// isAssent reports whether it approves, gives a go-ahead or gives a finding up.
-func (k Kind) isAssent() bool { return k == Approve || k == Release || k == Withdraw }
+// IsAssent reports whether it approves, gives a go-ahead or gives a finding up.
+func (k Kind) IsAssent() bool { return k == Approve || k == Release || k == Withdraw }
 
 // Event is one entry of the record. It is not changed once the record is made.
 type Event struct {

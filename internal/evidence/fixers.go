@@ -9,7 +9,7 @@ import (
 // This file is about an agent on GitHub to which we give tasks by mentioning it.
 
 func (r *reader) isFixer(who pr.Account) bool {
-	return slices.ContainsFunc(r.policy.FixerLogins(), who.Matches) || slices.ContainsFunc(r.policy.OtherFixers, who.Matches)
+	return slices.ContainsFunc(r.fixerLogins, who.Matches)
 }
 
 // ignoreFixers marks what the agent wrote as a fixer. One that is also a reviewer is the fixer from a mention until it is

@@ -156,7 +156,7 @@ func (r *reader) headBefore(tip, first pr.SHA, t time.Time) Commits {
 
 // stillShowsCheckBy reports whether the observation has a commit, and a check of it from before a moment.
 func stillShowsCheckBy(p *pr.PullRequest, commit pr.SHA, t time.Time) bool {
-	return slices.ContainsFunc(p.Commits, func(c pr.Commit) bool { return c.SHA == commit && !c.CheckedAt.IsZero() && !c.CheckedAt.After(t) })
+	return slices.ContainsFunc(p.Commits, func(c pr.Commit) bool { return c.SHA == commit && c.CheckedBy(t) })
 }
 
 // lastChecked returns the last of some commits that a check shows to have been pushed by a moment, or else the first.

@@ -60,6 +60,8 @@ type reader struct {
 	policy *policy.Policy
 	actor  pr.Account
 	panel  Panel
+	// fixerLogins are those of the agents that we mention, under any rule.
+	fixerLogins []string
 
 	heads        []head
 	forcePushes  []pr.Event
@@ -75,6 +77,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	r := &reader{
 		Inquiry: NewInquiry(pull, sources), policy: settings, forcePushes: forcePushes(pull), knownCommits: knownCommits(pull),
 		authors: map[pr.Account]*Author{}, lastWrote: map[pr.Account]time.Time{}, posted: map[Marker]pr.Post{},
+		fixerLogins: slices.Concat(settings.FixerLogins(), settings.OtherFixers),
 	}
 	r.actor, r.panel, r.heads = r.Actor(), panelOf(r.Inquiry, settings), headsSinceForcePush(r.Inquiry)
 	posts := postsOf(pull)

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"reviewloop/internal/evidence"
@@ -187,89 +186,6 @@ func (p planner) whatHoldsReviewers(oneIsEnough bool) *Step {
 		}
 	}
 	return best
-}
-
-// awaitBlockers holds the approval for what no fixer can act on.
-func (p planner) awaitBlockers() *Step {
-	v := p.verdict
-	if contested := v.Where((*verdict.Finding).Contested); len(contested) > 0 {
-		return p.awaitReply(contested[0])
-	}
-	open := v.Where((*verdict.Finding).Blocks)
-	if i := slices.IndexFunc(open, (*verdict.Finding).IsHold); i >= 0 {
-		return p.awaitGoAhead(open[i])
-	}
-	if len(open) > 0 {
-		step := p.wait(WaitingFix, reason.AuthorAnswers.Counting(len(open)).About(open[0].ID).Linking(open[0].URL), turnOf(Author))
-		step.todo = p.newTask(state.CauseReview, "", open, nil)
-		return step
-	}
-	if len(v.ChangeRequests) == 0 {
-		return nil
-	}
-	request := v.ChangeRequests[0]
-	why := reason.ChangeRequestStands.For(request.By.String()).Linking(request.Source.URL)
-	if p.isAuthorsTurn(request) {
-		return p.wait(WaitingFix, why, turnOf(Author))
-	}
-	forgotten := reason.ChangeRequestForgotten.For(request.By.String()).Linking(request.Source.URL)
-	overdue := p.stopFor([]string{request.Source.URL}, ChangesUnresolved, forgotten, request.By.String())
-	return p.waitFromNowOn(WaitingFix, why, Reviewer, p.timeoutFor(request.By), overdue, mentionable(request.By)...)
-}
-
-// awaitGoAhead waits for a hold to be lifted. Only one that a person or the author is known to have placed has no deadline.
-func (p planner) awaitGoAhead(hold *verdict.Finding) *Step {
-	why := reason.Held.For(hold.By.String()).About(hold.ID).Linking(hold.URL)
-	if hold.Vague {
-		why.Code = reason.PostUnreadable.Code
-	} else if !hold.By.App || hold.By.Is(p.pull.Author) {
-		return p.wait(WaitingFix, why, turnOf(Reviewer, hold.By.Login))
-	}
-	ends := hold.Raised.At.At.Add(p.timeoutFor(hold.Raised.By))
-	return p.wait(WaitingFix, why, deadline(Reviewer, ends, p.stop(AwaitingDecision, why, hold.ID)))
-}
-
-func mentionable(by *evidence.Author) []string {
-	if by.App || by.Login == "" {
-		return nil
-	}
-	return []string{by.Login}
-}
-
-// timeoutFor returns how long an account gets to answer.
-func (p planner) timeoutFor(by *evidence.Author) time.Duration {
-	for _, s := range p.verdict.Standings {
-		if s.IsAnsweredBy(by) {
-			return s.Timeout
-		}
-	}
-	if by.App {
-		return p.policy.OtherAppTimeout
-	}
-	return policy.PersonTimeout
-}
-
-func (p planner) awaitReply(f *verdict.Finding) *Step {
-	if p.head.Stop != nil {
-		return p.stopped(p.head.Stop)
-	}
-	asked := f.Answer.At.At
-	for _, r := range p.reviewers() {
-		if r.Name != f.Reviewer {
-			continue
-		} else if held := p.nextFor(r); held != nil {
-			return held
-		} else if r.onHead.Request != nil {
-			asked = pr.Later(asked, r.onHead.Request.At)
-		}
-	}
-	name := f.By.String()
-	if f.By.Login == "" {
-		name = strings.TrimPrefix(f.Reviewer, "@")
-	}
-	overdue := p.stopFor([]string{f.Answer.Source.URL}, AwaitingDecision, reason.NoReply.For(name).About(f.ID).Linking(f.URL), f.ID)
-	ends := asked.Add(p.timeoutFor(f.Raised.By) + time.Second)
-	return p.wait(WaitingReview, reason.WaitingForReply.For(name).About(f.ID).Linking(f.URL), deadline(Reviewer, ends, overdue, mentionable(f.Raised.By)...))
 }
 
 // lastConditions says what stands between a content quorum with no blocker, and an approval.

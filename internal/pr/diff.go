@@ -16,6 +16,9 @@ type Commit struct {
 	CheckedAt time.Time
 }
 
+// CheckedBy reports whether a check shows that it had been pushed by a moment.
+func (c Commit) CheckedBy(t time.Time) bool { return !c.CheckedAt.IsZero() && !c.CheckedAt.After(t) }
+
 // File is one file that a diff changes.
 type File struct {
 	Path string

@@ -1,11 +1,9 @@
 package verdict
 
 import (
-	"cmp"
 	"slices"
 
 	"reviewloop/internal/evidence"
-	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 )
 
@@ -101,49 +99,6 @@ func (j *judge) lackingFinals(v *Verdict) [][]string {
 	})
 }
 
-// Breach is what a mentioned agent changed that no fixer may. Its JSON is stored.
-type Breach struct {
-	Commit pr.SHA `json:"commit"`
-	// Path is a protected one that it touched. Without one it changed too many lines, or too much to be read.
-	Path  string `json:"path,omitempty"`
-	Lines int    `json:"lines,omitempty"`
-}
-
-// guard returns the writers' approvals if anything asks for them, and the breach that none has covered.
-func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
-	breach := cmp.Or(j.breach(), j.memory.Breach)
-	if breach == nil && !j.pull.Fork && j.pull.BaseRules.Approvals == 0 {
-		return nil, nil
-	}
-	var approvals []*evidence.Event
-	for _, e := range j.events {
-		if e.Kind != evidence.Approve || !e.Formal || slices.ContainsFunc(approvals, func(other *evidence.Event) bool { return other.By == e.By }) {
-			continue
-		}
-		stands := slices.ContainsFunc(j.votes[e.By], func(each vote) bool { return each.Event == e && each.stands() })
-		if _, carried := j.carried(e); stands && (j.isForHead(e) || carried) && (e.By.App || j.CanWrite(e.By.Account, e.At.At)) {
-			approvals = append(approvals, e)
-		}
-	}
-	if v.Orders.Merge != nil || slices.ContainsFunc(approvals, func(e *evidence.Event) bool { return !e.By.App }) {
-		breach = nil
-	}
-	return approvals, breach
-}
-
-func (j *judge) breach() *Breach {
-	for _, push := range j.record.FixerPushes {
-		size := j.Footprint(push.From, push.To)
-		if i := slices.IndexFunc(size.Paths, func(path string) bool { return j.policy.IsProtected != nil && j.policy.IsProtected(path) }); i >= 0 {
-			return &Breach{Commit: push.To, Path: size.Paths[i]}
-		}
-		if !size.Known || size.Lines > j.policy.MaxFixLines {
-			return &Breach{Commit: push.To, Lines: size.Lines}
-		}
-	}
-	return nil
-}
-
 // isForHead reports whether an approval is certainly of this head on this base.
 func (j *judge) isForHead(e *evidence.Event) bool {
 	return e.Commits.Are(j.pull.Head) && e.At.At.After(j.floor) && j.isOnThisBase(e)
@@ -152,20 +107,4 @@ func (j *judge) isForHead(e *evidence.Event) bool {
 // isOnThisBase reports whether an event came since the base was set. A check from before the opening was for another pull request.
 func (j *judge) isOnThisBase(e *evidence.Event) bool {
 	return e.At.At.After(j.pull.LastEvent(pr.BaseChanged)) && !e.At.At.Before(j.pull.CreatedAt)
-}
-
-// carried returns the earlier head from which carry-approval carries an approval to this one.
-func (j *judge) carried(e *evidence.Event) (pr.SHA, bool) {
-	from, carry := e.Commits.Oldest, j.policy.Carry
-	switch {
-	case !j.policy.Carries(), e.Source.Medium == evidence.InChannel:
-	case from == "" || !e.Commits.Are(from) || j.isForHead(e) || !j.isOnThisBase(e):
-	case slices.ContainsFunc(j.byAuthor[e.By], func(later *evidence.Event) bool { return later.Kind == evidence.Object && later.After(e) }):
-	case slices.ContainsFunc(j.record.Of(evidence.Order), func(order *evidence.Event) bool { return order.Command.Verb == evidence.Retry && order.After(e) }):
-	case j.memory.VoidUntil.After(j.record.MovedAt) && !e.At.At.After(j.memory.VoidUntil):
-	case carry == policy.CarryBaseUpdates && (!e.At.At.After(j.record.MovedAt) || !j.OnlyMergesSince(from)):
-	default:
-		return from, j.SameChange(from, j.pull.Head)
-	}
-	return "", false
 }

@@ -2,10 +2,8 @@ package verdict
 
 import (
 	"slices"
-	"strings"
 
 	"reviewloop/internal/evidence"
-	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
@@ -31,10 +29,7 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 		return Dismissed
 	}
 	if f.IsHold() {
-		said := slices.DeleteFunc(slices.Clone(j.byAuthor[f.Raised.By]), func(e *evidence.Event) bool {
-			return (e.Kind == evidence.Withdraw || e.Kind == evidence.Release || e.Kind == evidence.Approve) && j.approvesPlan(e, f)
-		})
-		if j.liftedBy(f.Raised, said) != nil && f.By.Login != "" {
+		if j.isLifted(f) {
 			return Lifted
 		}
 		return ""
@@ -46,7 +41,7 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 		return Resolved
 	}
 	for _, v := range slices.Backward(j.votes[f.Raised.By]) {
-		if !v.retracted && f.By.Login != "" && j.approvalCloses(v.Event, f) {
+		if v.fate != retracted && f.By.Login != "" && j.approvalCloses(v.Event, f) {
 			return Approved
 		}
 	}
@@ -63,117 +58,6 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 		return Changed
 	}
 	return ""
-}
-
-// dismissal is a dismiss command and the finding that it names.
-type dismissal struct {
-	order *evidence.Event
-	// meant is nil for a finding from outside GitHub that a later answer has replaced.
-	meant       *Finding
-	fingerprint string
-}
-
-func (j *judge) dismissals(all []*Finding, orders []*evidence.Event) []dismissal {
-	var found []dismissal
-	for _, order := range orders {
-		// A comment that was edited into another finding keeps its id, but is not what was dismissed.
-		meant := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
-			byWords := f.Thread() == nil && !f.IsHold()
-			return !f.IsCalled(order.Command.Subject) || (!byWords && f.Raised.After(order)) || j.inheritedID(f, order.Command.Subject)
-		})
-		// A post that says the same thing twice has one id for both. Two posts share one only by chance.
-		for _, f := range meant {
-			if f.Raised.SharesPost(meant[0].Raised) || f == meant[0] {
-				found = append(found, dismissal{order, f, f.Fingerprint()})
-			}
-		}
-		if known := j.memory.ChannelFingerprints[order.Command.Subject]; len(meant) == 0 && known != "" {
-			found = append(found, dismissal{order: order, fingerprint: known})
-		}
-	}
-	return found
-}
-
-// inheritedID reports whether a reply has come by its thread's id only because the reply that was dismissed under it is deleted.
-func (j *judge) inheritedID(f *Finding, id string) bool {
-	meant, known := j.memory.DismissedReplies[strings.ToLower(id)]
-	return known && f.Raised.Source.IsReply && f.Raised.Source.ID != meant
-}
-
-// covers reports whether a finding is the one that was dismissed, a twin in the same place, or the same words raised later.
-func (d dismissal) covers(f *Finding) bool {
-	const near = 3
-	switch meant := d.meant; {
-	case meant == nil:
-		return f.Raised.Source.Medium == evidence.InChannel && f.Fingerprint() == d.fingerprint
-	case f == meant:
-		return true
-	case f.Path != meant.Path, f.IsHold(), meant.IsHold(), f.Vague, f.Severity == review.Blocker && meant.Severity != review.Blocker:
-		return false
-	case f.IsLaterObjection() && f.Thread() != meant.Thread():
-		// "Still broken" means something else in each thread.
-		return false
-	}
-	meant, apart := d.meant, max(f.Line-d.meant.Line, d.meant.Line-f.Line)
-	if f.Thread() != nil && f.Thread().Outdated {
-		apart = near + 1
-	}
-	identical, later := f.Fingerprint() == d.fingerprint, f.Raised.After(d.order)
-	// Like words can name another fault, so they must be about the very same line.
-	if apart == 0 && (identical || (f.Thread() != meant.Thread() && review.Same(meant.Finding, f.Finding))) {
-		return true
-	}
-	// A bot repeats itself word for word wherever the code has gone. A person can say the same few words of many places.
-	anywhere := f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding) || meant.Thread() == nil
-	if meant.Thread() != nil && f.Thread() != nil && meant.Thread().Outdated {
-		apart = max(f.Thread().LastLine-meant.Thread().LastLine, meant.Thread().LastLine-f.Thread().LastLine)
-	}
-	return later && identical && f.Raised.By == meant.Raised.By && (apart <= near || anywhere)
-}
-
-// resolved reports whether its thread was resolved by someone who may, and who knew of it. Our own resolving closes nothing.
-func (j *judge) resolved(f *Finding) bool {
-	t := f.Thread()
-	if t == nil || !t.Resolved || j.mayBeOurResolving(f) {
-		return false
-	}
-	late := f.IsLaterObjection() || (len(j.memory.SeenLate) > 0 && slices.Contains(j.memory.SeenLate, f.RevisionKey()))
-	knew := !late || slices.Contains(j.memory.SeenOpen, f.RevisionKey())
-	for _, e := range j.byThread[t] {
-		// What the objector goes on to say may well be more of the objection. They close it by withdrawing it.
-		if knew || !e.By.Is(t.ResolvedBy) || e.By == f.Raised.By || !e.After(f.Raised) {
-			continue
-		}
-		if e.Kind == evidence.Answer {
-			knew = !e.Reply.Ours && e.Reply.Action != ""
-		} else {
-			knew = saysMore(e) && !e.Reading.Tone.Acknowledges && !e.Reading.Tone.Agrees && e.Kind != evidence.Object && !e.Reading.Tone.Doubts
-		}
-		knew = knew && !grantsFinding(e)
-	}
-	return knew && j.mayResolve(t.ResolvedBy, f)
-}
-
-// mayBeOurResolving reports whether the loop may have resolved its thread, also under an earlier token.
-func (j *judge) mayBeOurResolving(f *Finding) bool {
-	resolver := f.Thread().ResolvedBy
-	return resolver.Is(j.pull.Viewer) || ((f.By.App || j.policy.Resolve == policy.ResolveAll) && j.record.HasKeptLoop(resolver))
-}
-
-func (j *judge) mayResolve(who pr.Account, f *Finding) bool {
-	return who.Is(f.By) || j.CanWrite(who, f.Raised.At.At)
-}
-
-// unresolved reports whether its thread was opened again, and nobody who may has resolved it since.
-func (j *judge) unresolved(f *Finding) bool {
-	switch t := f.Thread(); {
-	case t == nil:
-		return false
-	case t.Resolved:
-		return slices.Contains(j.memory.SeenUnresolved, ThreadKey(t)) && !j.mayBeOurResolving(f) && !j.mayResolve(t.ResolvedBy, f)
-	default:
-		return slices.Contains(j.memory.SeenResolved, ThreadKey(t))
-	}
 }
 
 // approvalCloses reports whether an approval by a finding's author is later, speaks of it, and is of the code that we have.

@@ -38,7 +38,7 @@ func (j *judge) orders() Orders {
 		case c.Verb == evidence.Dismiss && c.Reason != "":
 			orders.Dismissals = append(orders.Dismissals, e)
 		case c.Verb == evidence.Merge && !j.pull.Head.NamedBy(c.Subject):
-		case c.Verb == evidence.Merge && j.objectedSince(e):
+		case c.Verb == evidence.Merge && j.fateOf(e, j.byAuthor[e.By]) != stands:
 		case c.Verb == evidence.Merge && afterMove:
 			orders.Merge = e
 		case c.Verb == evidence.AcceptConcerns && onHead:
@@ -55,14 +55,6 @@ func (j *judge) orders() Orders {
 		orders.AcceptNits = nil
 	}
 	return orders
-}
-
-// objectedSince reports whether a command's author has since had second thoughts. A merge command falls to them as an approval does.
-func (j *judge) objectedSince(order *evidence.Event) bool {
-	said := j.byAuthor[order.By]
-	return slices.ContainsFunc(said, func(e *evidence.Event) bool {
-		return e.After(order) && (takesBack(e) || e.Kind == evidence.Dismissed || e.Kind == evidence.RequestChanges || (e.Kind == evidence.Object && !e.Reading.Tone.Holds))
-	})
 }
 
 // wasIdle reports whether a command may have been given while it could do nothing: on a draft, or a pull request that was closed or left out.

@@ -1,7 +1,8 @@
 // Package verdict says where a review stands: each reviewer's standing, each finding with what closes it, and
 // perhaps an [Approval]. It is the second of the three deciding steps. It is pure, and cannot import the stored state.
 //
-// A position is an account's latest approval, if nothing that the account said since has taken it back.
+// A position is an account's latest approval, if nothing that the account said since has taken it back. An assent is
+// an approval, a go-ahead or a merge command, and its fate is what its author's later words have made of it.
 //
 // A standing is what one reviewer's responses come to on this head, such as [Approving] or [Silent].
 //

@@ -25,11 +25,10 @@ const (
 
 // weigh returns from when an approval counts for a reviewer, which is zero for at once, or else why it does not count.
 func (j *judge) weigh(s *Standing, e, request *evidence.Event) (time.Time, Uncounted) {
-	stands := func(v vote) bool { return v.Event == e && v.stands() }
 	switch at, counts := j.counts(s, e, request); {
 	case !s.MayApprove(e.By):
 		return at, NotAReviewer
-	case !slices.ContainsFunc(j.votes[e.By], stands):
+	case !j.stillStands(e):
 		return at, TakenBack
 	case j.superseded(s, e, request):
 		return at, Superseded
@@ -146,27 +145,4 @@ func (j *judge) wasOpenOnHead(s *Standing, request *evidence.Event) bool {
 	return request != nil && !slices.ContainsFunc(j.events, func(e *evidence.Event) bool {
 		return e.Source.Surface == review.OnReview && s.IsAnsweredBy(e.By) && e.After(request) && !e.Commits.MayBe(j.pull.Head) && !j.sinceHead(e)
 	})
-}
-
-// countedThen reports whether an approval of an earlier head counted on that head, and from when.
-func (j *judge) countedThen(s *Standing, e, request *evidence.Event) (time.Time, bool) {
-	asked := request != nil && request.Commits.Are(e.Commits.Oldest) && !request.At.At.Before(j.pull.LastEvent(pr.BaseChanged))
-	contradicts := func(other *evidence.Event) bool {
-		return (other.Kind == evidence.Outage && other.After(e)) || (other.Kind == evidence.Object && other.Commits.MayBe(e.Commits.Oldest))
-	}
-	beforeItsCheck := func(c pr.Commit) bool {
-		return c.SHA == e.Commits.Oldest && (c.CheckedAt.IsZero() || e.At.At.Before(c.CheckedAt))
-	}
-	ofOtherCommit := func(other *evidence.Event) bool {
-		return other.Formal && s.IsAnsweredBy(other.By) && other.After(request) && !other.Commits.MayBe(e.Commits.Oldest)
-	}
-	switch askedOn := j.memory.AskedOn[s.Name]; {
-	case !e.Commits.Named && askedOn != "" && askedOn != e.Commits.Oldest:
-	case e.Source.Medium == evidence.InReaction && slices.ContainsFunc(j.byAuthor[e.By], contradicts):
-	case isFirm(e):
-		return time.Time{}, asked || (s.Named() && (!e.Formal || !slices.ContainsFunc(j.pull.Commits, beforeItsCheck)))
-	case asked && !slices.ContainsFunc(j.record.Of(evidence.Approve), ofOtherCommit):
-		return request.At.At.Add(TextApprovalDelay), !e.At.At.After(request.At.At.Add(s.Timeout))
-	}
-	return time.Time{}, false
 }

@@ -1,0 +1,208 @@
+package evidence
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+	"reviewloop/internal/words"
+)
+
+// This file reads one revision of a post.
+
+// claim is an event as one revision of a post makes it, before it is dated.
+type claim struct {
+	Event
+	// key is the same in two revisions that make the same claim. If wording is set, that must be much the same too.
+	key, wording string
+	// named is the commit that the text names.
+	named string
+	// name is the claim's id or key as this revision has it.
+	name string
+}
+
+// claimsIn returns what one revision of a post says.
+func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
+	ours := p.Author.Is(r.pull.Viewer) || by.IsActor
+	if marker, marked := markerOf(body); (marked && ours) || (isState(body) && p.surface == onComment) {
+		return ownClaims(marker, body)
+	}
+	var claims []*claim
+	if asks := r.triggered(body); len(asks) > 0 && p.surface == onComment {
+		claims = []*claim{{Event: Event{Kind: Request, Asks: asks}, key: strings.Join(asks, ",")}}
+		if ours && (by.App || IsOwnRequest(body)) {
+			// What follows the command in our own request quotes other people.
+			return claims
+		}
+		return slices.Concat(claims, r.commandsIn(p, by, body), r.besideTrigger(p, by, body))
+	}
+	claims = r.commandsIn(p, by, body)
+	text := review.WithoutCommands(body, r.policy.Commands())
+	if len(claims) > 0 && strings.TrimSpace(text) == "" && (p.surface != onReview || (p.formal == pr.Commented && !p.hasThreads)) {
+		return claims
+	}
+	return append(claims, r.statementIn(p, by, text)...)
+}
+
+// IsOwnRequest reports whether a trigger has our clarification or rebuttal below it. The actor may be a person who also writes by hand.
+func IsOwnRequest(body string) bool {
+	return strings.Contains(body, "\n\nPlease clarify your review of `") || strings.Contains(body, "\n\nNothing was changed for the findings below. ")
+}
+
+// triggered names the reviewers that a comment asks.
+func (r *reader) triggered(body string) []string {
+	var names []string
+	for i := range r.panel.Reviewers {
+		if reviewer := &r.panel.Reviewers[i]; reviewer.TriggeredBy(body) {
+			names = append(names, reviewer.Name)
+		}
+	}
+	return names
+}
+
+// besideTrigger returns what a request says besides. Its first line directs the reviewer, and what is below counts unless it assents.
+func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
+	first, below, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	below = review.WithoutCommands(below, nil)
+	against := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
+		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
+		return c.Kind != Raise && c.Kind != Doubt && !isPersonal
+	})
+	return slices.Concat(r.objectionIn(p, by, first), r.doubtIn(p, by, below), r.holdIn(p, by, review.WithoutCommands(body, nil)), against)
+}
+
+// objectionIn returns a doubt if a person's words retract or report a fault.
+func (r *reader) objectionIn(p *post, by *Author, text string) []*claim {
+	reading := r.sources.Facts.Classify(nil, p.surface, text)
+	if tone := reading.Tone; by.IsBot() || tone.Holds || (!tone.Retracts && !tone.Insists) {
+		return nil
+	}
+	claims := doubt(text)
+	claims[0].Reading = reading
+	return claims
+}
+
+func doubt(text string) []*claim {
+	return []*claim{{Event: Event{Kind: Doubt, Text: text}, wording: text}}
+}
+
+// doubtIn returns the second thoughts in a text whose statement does not show them.
+func (r *reader) doubtIn(p *post, by *Author, text string) []*claim {
+	if tone := r.sources.Facts.Classify(by.Preset, p.surface, text).Tone; by.IsBot() || !tone.Doubts || tone.Holds {
+		return nil
+	}
+	return doubt(text)
+}
+
+// statementIn returns a text's findings, its word on the merge, and last its statement.
+func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
+	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
+	onMerge := r.wordOnMerge(p, by, reading, text)
+	if by.Is(r.pull.Author) && p.reply && (by.OnlyAuthor || !repliesAsReviewer(p, reading)) {
+		return append(onMerge, authorsAnswer(reading, text), &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
+	}
+	var findings []*claim
+	if !by.OnlyAuthor {
+		findings = r.findingsIn(p, by, reading, text)
+	}
+	statement := statementOf(p, by, reading, text, findings)
+	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), []*claim{statement})
+}
+
+// wordOnMerge returns the hold or the go-ahead in a text, or the doubt by which the pull request's author takes a go-ahead back.
+func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text string) []*claim {
+	switch tone := reading.Tone; {
+	case by.App && !by.Is(r.pull.Author) && !appMayHold(p, by, reading):
+	case tone.Holds:
+		id := words.Digest(6, "hold", string(p.surface), strconv.FormatInt(p.ID, 10))
+		hold := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: text}, IDs: []string{id}}
+		return []*claim{{Event: Event{Kind: Hold, Finding: hold, Text: text}, wording: text}}
+	case tone.Releases || (by.OnlyAuthor && reading.Label == review.Approval):
+		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
+	case by.OnlyAuthor && (tone.Retracts || (tone.Insists && (p.thread == nil || p.thread.Comments[0].Author.Is(by.Account)))):
+		return doubt(text)
+	}
+	return nil
+}
+
+func (r *reader) holdIn(p *post, by *Author, text string) []*claim {
+	onMerge := r.wordOnMerge(p, by, r.sources.Facts.Classify(by.Preset, p.surface, text), text)
+	return slices.DeleteFunc(onMerge, func(c *claim) bool { return c.Kind != Hold })
+}
+
+// statementOf returns the one claim that stands for a whole text.
+func statementOf(p *post, by *Author, reading *review.Reading, text string, findings []*claim) *claim {
+	c := &claim{Event: Event{Kind: kindOf(p, reading, findings), Reading: reading, Text: text}, key: reading.Commit, named: reading.Commit}
+	c.Formal = c.Kind == RequestChanges || (c.Kind == Approve && p.formal == pr.Approved)
+	switch {
+	case c.Kind == Approve:
+		c.key += " " + reading.From + " " + strconv.FormatBool(reading.OnlyNew)
+	case c.Kind == Unclear, (c.Kind == Nitpick || c.Kind == Notice) && !by.IsBot() && !by.OnlyAuthor:
+		c.wording = text
+	}
+	return c
+}
+
+// doubtsInFormal returns the second thoughts in a formal review, whose kind and date its words cannot change.
+func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim {
+	var doubts []*claim
+	if statement.Formal && !p.EditedAt.IsZero() {
+		doubts = r.doubtIn(p, by, statement.Text)
+	}
+	// A new finding is no retraction. But a fault that is a mere remark takes its author's earlier approvals back.
+	isRemark := len(by.Reviewers) == 0 && r.policy.NamesReviewers()
+	if statement.Formal && statement.Kind == Approve && (isRemark || statement.Reading.Tone.Retracts) {
+		doubts = append(doubts, r.objectionIn(p, by, statement.Text)...)
+	}
+	return doubts
+}
+
+// appMayHold reports whether an app's text can be a hold or a go-ahead. A thread, and a preset's finding or verdict, block by themselves.
+func appMayHold(p *post, by *Author, reading *review.Reading) bool {
+	return p.surface != onInline && (by.Preset == nil || (reading.Label == review.Ambiguous && !reading.Verdict))
+}
+
+// repliesAsReviewer reports whether an author who is also a reviewer speaks as that: in their own thread, or of a fault in one that seems settled.
+func repliesAsReviewer(p *post, reading *review.Reading) bool {
+	return p.thread.Comments[0].Author.Is(p.Author) || (reading.Tone.Insists && (p.thread.Outdated || p.thread.Resolved))
+}
+
+func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {
+	blocks := slices.ContainsFunc(findings, func(c *claim) bool { return c.Finding.Severity == review.Blocker && !c.Finding.Vague })
+	switch label := reading.Label; {
+	case p.formal == pr.ChangesRequested:
+		return RequestChanges
+	case p.formal == pr.Approved && !reading.Cursory:
+		return Approve
+	case blocks:
+		return Object
+	case reading.Working:
+		return Working
+	case reading.Refused:
+		return Refusal
+	case label == review.Unavailable:
+		return Outage
+	case p.reply && (reading.Tone.Withdraws || label == review.Approval):
+		return Withdraw
+	case label == review.Approval && !reading.Cursory && p.surface != onInline:
+		return Approve
+	case label == review.Feedback && len(findings) == 0:
+		return Object
+	case label == review.Feedback, label == review.Nit:
+		return Nitpick
+	case label == review.Ambiguous:
+		return Unclear
+	}
+	return Notice
+}
+
+// authorsAnswer reads the author's reply in a thread: a dispute, unless it only acknowledges.
+func authorsAnswer(reading *review.Reading, text string) *claim {
+	reply := &Reply{Action: review.Disputed}
+	if reading.Tone.Acknowledges || reading.Tone.SmallTalk || strings.TrimSpace(text) == "" {
+		reply.Action = ""
+	}
+	return &claim{Event: Event{Kind: Answer, Reply: reply, Reading: reading, Text: text}, key: string(reply.Action)}
+}

@@ -1,0 +1,76 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"reviewloop/internal/review"
+)
+
+// This file tells a mended typo from an edit that says something new.
+
+// backdateRespelt keeps a mended typo from moving an assent past a move of the head or base, or past its author's later words.
+// With nothing in between it counts from the edit, which may answer a request to clarify.
+func backdateRespelt(events []*Event, movedAt time.Time) {
+	for _, e := range events {
+		if !e.respelt {
+			continue
+		}
+		between := func(t time.Time) bool { return !t.Before(e.Source.PostedAt) && !t.After(e.At.At) }
+		saidSince := func(other *Event) bool {
+			return other.By == e.By && other.Source.ID != e.Source.ID && between(other.At.At)
+		}
+		if between(movedAt) || slices.ContainsFunc(events, saidSince) {
+			e.At.At = e.Source.PostedAt
+		}
+	}
+}
+
+// onlyTouchedUp reports whether an edit merely mended a typo or, in a finding or a hold, added a remark that asks for nothing.
+func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {
+	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
+	if (kind == Raise || kind == Hold) && strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
+		added := r.sources.Facts.Classify(nil, onComment, strings.Join(strings.Fields(after)[len(was):], " "))
+		return added.Label != review.Feedback && !added.Tone.Doubts
+	}
+	// What is left between the common beginning and the common end is the edit.
+	a, b := []rune(strings.Join(was, " ")), []rune(strings.Join(is, " "))
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	const typo = 4
+	slip := min(len(a), len(b)) <= 1 && max(len(a), len(b)) <= typo
+	return digitsOf(before) == digitsOf(after) && (slip || (len(was) == len(is) && onlyRespelt(was, is)))
+}
+
+func digitsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), " ")
+}
+
+// onlyRespelt reports whether each word has at most two letters that its partner lacks.
+func onlyRespelt(was, is []string) bool {
+	const slips = 2
+	lacking := func(a, b string) (n int) {
+		for _, letter := range a {
+			if !strings.ContainsRune(b, letter) {
+				n++
+			}
+		}
+		return n
+	}
+	changed := 0
+	for i := range was {
+		if was[i] != is[i] {
+			changed++
+		}
+		if lacking(was[i], is[i])+lacking(is[i], was[i]) > slips {
+			return false
+		}
+	}
+	return changed == 1 || changed*3 <= len(was)
+}

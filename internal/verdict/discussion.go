@@ -1,0 +1,105 @@
+package verdict
+
+import (
+	"reviewloop/internal/evidence"
+	"reviewloop/internal/policy"
+	"reviewloop/internal/review"
+)
+
+// This file follows what is said about a finding after it was raised.
+
+// Remark is one turn in the discussion of a finding.
+type Remark struct {
+	By   string
+	Text string
+}
+
+// answersTo returns what we and the author have done about a finding, in order.
+func (j *judge) answersTo(f *Finding) []*evidence.Event {
+	var answers []*evidence.Event
+	for _, e := range j.answers {
+		var meant bool
+		switch reply := e.Reply; {
+		case reply.Finding != "":
+			meant = f.IsCalled(reply.Finding)
+		case reply.Post != "":
+			meant = reply.Post == f.URL && f.Thread() == nil && (j.memory.Untouched[f.ID] == "" || reply.Fix != j.memory.Untouched[f.ID])
+		default:
+			meant = e.Source.Thread == f.Thread() && f.Thread() != nil
+		}
+		if meant && !f.Raised.After(e) {
+			answers = append(answers, e)
+		}
+	}
+	return answers
+}
+
+// followDiscussion notes what has been said about a finding, and whether an answer to it still waits for its author.
+func (j *judge) followDiscussion(f *Finding) {
+	f.ByHand = f.Raised.By.IsActor && f.Raised.Source.IsReply && !f.Thread().Comments[0].Author.Is(f.By)
+	for _, e := range j.answersTo(f) {
+		if e.Source.Thread == nil || e.Source.Thread != f.Thread() || e.Reply.Ours || e.Reply.Finding != "" {
+			f.History = append(f.History, remarkOf(e))
+		}
+		switch action := e.Reply.Action; {
+		case action == review.Fixed:
+			f.WasFixed, f.Answer = true, nil
+		case action == review.Deferred && f.Severity == review.Blocker && e.Reply.Ours:
+			// It was a nit then, and a blocker cannot be deferred.
+		case f.Severity == review.Minor && j.policy.Nits == policy.AskNits && !e.Reply.Ours:
+			// It is a maintainer who decides on nits.
+		case action != "" && !f.IsHold():
+			f.Answer = e
+		case grantsFinding(e) && f.Action() != review.Deferred:
+			f.Answer = nil
+		}
+	}
+	for _, e := range j.byThread[f.Thread()] {
+		if !e.After(f.Raised) || e.Source.ID == f.Raised.Source.ID {
+			continue
+		}
+		if e.Kind.IsStatement() || (e.Kind == evidence.Answer && !e.Reply.Ours && e.Reply.Finding == "") {
+			f.History = append(f.History, remarkOf(e))
+			f.ByHand = f.ByHand || (e.By.IsActor && e.By != f.Raised.By)
+			f.amended = f.amended || (e.By == f.Raised.By && saysMore(e))
+		}
+	}
+	if f.Answer == nil || f.Action() == review.Deferred {
+		return
+	}
+	for _, e := range j.byAuthor[f.Raised.By] {
+		if e.After(f.Answer) && insistsOn(e, f) {
+			if f.Answer, f.OnHead = nil, f.OnHead || e.Commits.MayBe(j.pull.Head); e.Source.Thread == nil {
+				f.History = append(f.History, remarkOf(e))
+			}
+			return
+		}
+	}
+}
+
+func remarkOf(e *evidence.Event) Remark {
+	if e.Reply != nil && e.Reply.Ours {
+		return Remark{"reviewloop", e.Text}
+	}
+	return Remark{e.By.String(), e.Text}
+}
+
+// saysMore reports whether a statement is anything but a notice or small talk.
+func saysMore(e *evidence.Event) bool {
+	switch e.Kind {
+	case evidence.Notice, evidence.Working, evidence.Outage, evidence.Refusal:
+		return !e.By.IsBot() && !e.Reading.Tone.SmallTalk && e.Text != ""
+	case evidence.Unclear:
+		return !e.Reading.Tone.SmallTalk
+	}
+	return e.Kind.IsStatement()
+}
+
+// insistsOn reports whether an event, which follows an answer to its author's finding, insists on that finding.
+func insistsOn(e *evidence.Event, f *Finding) bool {
+	if e.Source.Thread != nil {
+		return e.Source.Thread == f.Thread() && saysMore(e) && e.Kind != evidence.Withdraw && !e.Reading.Tone.Agrees &&
+			e.Kind != evidence.Notice && e.Kind != evidence.Working
+	}
+	return e.Kind == evidence.RequestChanges || (e.Kind == evidence.Object && !e.Reading.Verdict && e.Source.Medium == evidence.InPost && f.OnHead)
+}

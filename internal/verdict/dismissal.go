@@ -1,0 +1,77 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	"reviewloop/internal/evidence"
+	"reviewloop/internal/review"
+)
+
+// This file says which findings a dismiss command covers.
+
+// dismissal is a dismiss command and the finding that it names.
+type dismissal struct {
+	order *evidence.Event
+	// meant is nil for a finding from outside GitHub that a later answer has replaced.
+	meant       *Finding
+	fingerprint string
+}
+
+func (j *judge) dismissals(all []*Finding, orders []*evidence.Event) []dismissal {
+	var found []dismissal
+	for _, order := range orders {
+		// A comment that was edited into another finding keeps its id, but is not what was dismissed.
+		meant := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
+			byWords := f.Thread() == nil && !f.IsHold()
+			return !f.IsCalled(order.Command.Subject) || (!byWords && f.Raised.After(order)) || j.inheritedID(f, order.Command.Subject)
+		})
+		// A post that says the same thing twice has one id for both. Two posts share one only by chance.
+		for _, f := range meant {
+			if f.Raised.SharesPost(meant[0].Raised) || f == meant[0] {
+				found = append(found, dismissal{order, f, f.Fingerprint()})
+			}
+		}
+		if known := j.memory.ChannelFingerprints[order.Command.Subject]; len(meant) == 0 && known != "" {
+			found = append(found, dismissal{order: order, fingerprint: known})
+		}
+	}
+	return found
+}
+
+// inheritedID reports whether a reply has come by its thread's id only because the reply that was dismissed under it is deleted.
+func (j *judge) inheritedID(f *Finding, id string) bool {
+	meant, known := j.memory.DismissedReplies[strings.ToLower(id)]
+	return known && f.Raised.Source.IsReply && f.Raised.Source.ID != meant
+}
+
+// covers reports whether a finding is the one that was dismissed, a twin in the same place, or the same words raised later.
+func (d dismissal) covers(f *Finding) bool {
+	const near = 3
+	switch meant := d.meant; {
+	case meant == nil:
+		return f.Raised.Source.Medium == evidence.InChannel && f.Fingerprint() == d.fingerprint
+	case f == meant:
+		return true
+	case f.Path != meant.Path, f.IsHold(), meant.IsHold(), f.Vague, f.Severity == review.Blocker && meant.Severity != review.Blocker:
+		return false
+	case f.IsLaterObjection() && f.Thread() != meant.Thread():
+		// "Still broken" means something else in each thread.
+		return false
+	}
+	meant, apart := d.meant, max(f.Line-d.meant.Line, d.meant.Line-f.Line)
+	if f.Thread() != nil && f.Thread().Outdated {
+		apart = near + 1
+	}
+	identical, later := f.Fingerprint() == d.fingerprint, f.Raised.After(d.order)
+	// Like words can name another fault, so they must be about the very same line.
+	if apart == 0 && (identical || (f.Thread() != meant.Thread() && review.Same(meant.Finding, f.Finding))) {
+		return true
+	}
+	// A bot repeats itself word for word wherever the code has gone. A person can say the same few words of many places.
+	anywhere := f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding) || meant.Thread() == nil
+	if meant.Thread() != nil && f.Thread() != nil && meant.Thread().Outdated {
+		apart = max(f.Thread().LastLine-meant.Thread().LastLine, meant.Thread().LastLine-f.Thread().LastLine)
+	}
+	return later && identical && f.Raised.By == meant.Raised.By && (apart <= near || anywhere)
+}

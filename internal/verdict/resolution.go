@@ -1,0 +1,56 @@
+package verdict
+
+import (
+	"slices"
+
+	"reviewloop/internal/evidence"
+	"reviewloop/internal/policy"
+	"reviewloop/internal/pr"
+)
+
+// This file says what resolving a thread, and opening it again, does to its findings.
+
+// resolved reports whether its thread was resolved by someone who may, and who knew of it. Our own resolving closes nothing.
+func (j *judge) resolved(f *Finding) bool {
+	t := f.Thread()
+	if t == nil || !t.Resolved || j.mayBeOurResolving(f) {
+		return false
+	}
+	late := f.IsLaterObjection() || (len(j.memory.SeenLate) > 0 && slices.Contains(j.memory.SeenLate, f.RevisionKey()))
+	knew := !late || slices.Contains(j.memory.SeenOpen, f.RevisionKey())
+	for _, e := range j.byThread[t] {
+		// What the objector goes on to say may well be more of the objection. They close it by withdrawing it.
+		if knew || !e.By.Is(t.ResolvedBy) || e.By == f.Raised.By || !e.After(f.Raised) {
+			continue
+		}
+		if e.Kind == evidence.Answer {
+			knew = !e.Reply.Ours && e.Reply.Action != ""
+		} else {
+			knew = saysMore(e) && !e.Reading.Tone.Acknowledges && !e.Reading.Tone.Agrees && e.Kind != evidence.Object && !e.Reading.Tone.Doubts
+		}
+		knew = knew && !grantsFinding(e)
+	}
+	return knew && j.mayResolve(t.ResolvedBy, f)
+}
+
+// mayBeOurResolving reports whether the loop may have resolved its thread, also under an earlier token.
+func (j *judge) mayBeOurResolving(f *Finding) bool {
+	resolver := f.Thread().ResolvedBy
+	return resolver.Is(j.pull.Viewer) || ((f.By.App || j.policy.Resolve == policy.ResolveAll) && j.record.HasKeptLoop(resolver))
+}
+
+func (j *judge) mayResolve(who pr.Account, f *Finding) bool {
+	return who.Is(f.By) || j.CanWrite(who, f.Raised.At.At)
+}
+
+// unresolved reports whether its thread was opened again, and nobody who may has resolved it since.
+func (j *judge) unresolved(f *Finding) bool {
+	switch t := f.Thread(); {
+	case t == nil:
+		return false
+	case t.Resolved:
+		return slices.Contains(j.memory.SeenUnresolved, ThreadKey(t)) && !j.mayBeOurResolving(f) && !j.mayResolve(t.ResolvedBy, f)
+	default:
+		return slices.Contains(j.memory.SeenResolved, ThreadKey(t))
+	}
+}

@@ -1,0 +1,111 @@
+package verdict
+
+import (
+	"slices"
+
+	"reviewloop/internal/evidence"
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+// This file holds the one rule for what an account's later words do to its assent: an approval, a go-ahead or a merge command.
+
+// fate is what has become of an assent. A later fate is worse, and the worst counts.
+type fate int
+
+const (
+	stands fate = iota
+	// overtaken means that its author has since found something new, or said more. It no longer
+	// lets the head merge, but the findings that it closed and the hold that it lifted stay so.
+	overtaken
+	// retracted means that it was doubted, dismissed or taken back. It counts for nothing.
+	retracted
+)
+
+// fateOf returns what has become of an assent, given all that its author has said.
+func (j *judge) fateOf(assent *evidence.Event, said []*evidence.Event) fate {
+	worst := stands
+	for _, e := range said {
+		worst = max(worst, j.effectOf(e, assent, said))
+	}
+	return worst
+}
+
+// effectOf says what one of an account's events does to its assent.
+func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate {
+	// What shares its second may have come after it, unless both are of one post.
+	if assent.After(e) || (e.SharesPost(assent) && e.Kind != evidence.Hold && e.At.At.Equal(assent.At.At)) || e == assent {
+		return stands
+	}
+	switch e.Kind {
+	case evidence.Dismissed:
+		return retracted
+	case evidence.Doubt:
+		// A dismissal takes the words that went with that approval, but leaves another formal one.
+		return retracted.when(e.Source.Medium != evidence.InTimeline || !assent.Formal)
+	case evidence.Hold:
+		return retracted.when(j.liftedBy(e, said) == nil)
+	case evidence.RequestChanges:
+		return overtaken
+	case evidence.Raise:
+		return overtaken.when(e.Finding.Severity == review.Blocker && !e.Finding.Vague && !j.isOfOlderCode(e, assent))
+	case evidence.Object:
+		return j.effectOfObjection(e, assent, said)
+	case evidence.Unclear, evidence.Nitpick, evidence.Notice, evidence.Working, evidence.Outage, evidence.Refusal:
+		return j.effectOfTalk(e, assent)
+	}
+	return stands
+}
+
+func (f fate) when(applies bool) fate {
+	if applies {
+		return f
+	}
+	return stands
+}
+
+// effectOfObjection is effectOf for a statement with a blocker. A new finding is no retraction, and a hold speaks for itself.
+func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Event) fate {
+	raises := func(raise *evidence.Event) bool {
+		return raise.Kind == evidence.Raise && raise.Source.ID == e.Source.ID && raise.Source.Surface == e.Source.Surface
+	}
+	switch tone := e.Reading.Tone; {
+	case j.isOfOlderCode(e, assent):
+		return stands
+	case e.By.Preset == nil && !tone.Holds && (tone.Doubts || !slices.ContainsFunc(said, raises)):
+		// An objection that is no finding, as an unnamed writer's comment, has no other way to count.
+		return retracted
+	case assent.OnlyNits && e.Source.Surface == review.OnComment && e.Reading.Verdict && len(e.Reading.Findings) == 0:
+		// A bot's summary that only says "there are findings" adds nothing to its review with nits.
+		return stands
+	}
+	return overtaken
+}
+
+// effectOfTalk is effectOf for a statement that neither assents nor objects.
+// Approval words fall to whatever is not known to be small talk, and any other assent to a doubt.
+func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
+	inWords, sameCode := assent.Kind == evidence.Approve && !assent.Formal, e.Commits.MayBe(assent.Commits.Newest)
+	switch tone := e.Reading.Tone; {
+	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
+		return stands
+	case e.By.IsBot():
+		doubts := e.Kind == evidence.Unclear && e.Source.Thread == nil && !j.isOfOlderCode(e, assent) && (inWords || tone.Doubts || e.Reading.Verdict)
+		return max(overtaken.when(doubts), retracted.when(doubts && (sameCode || tone.Retracts)))
+	case tone.Doubts:
+		return retracted
+	case !inWords, e.Source.IsReply && (tone.Agrees || tone.Acknowledges):
+		return stands
+	case sameCode && e.Kind != evidence.Nitpick:
+		return retracted
+	}
+	return overtaken
+}
+
+// isOfOlderCode reports whether an event is a bot's late review of an older commit, which says nothing of the one that it approved.
+func (j *judge) isOfOlderCode(e, assent *evidence.Event) bool {
+	index := func(of *evidence.Event) int {
+		return slices.IndexFunc(j.pull.Commits, func(c pr.Commit) bool { return c.SHA == of.Commits.Newest })
+	}
+	return e.By.IsBot() && e.Commits.Named && !e.Commits.MayBe(assent.Commits.Newest) && !e.Commits.Are(j.pull.Head) && index(e) <= index(assent)
+}
