@@ -76,7 +76,7 @@ func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
 // objectionIn returns a doubt if a person's words retract or report a fault.
 func (r *reader) objectionIn(p *post, by *Author, text string) []*claim {
 	reading := r.sources.Facts.Classify(nil, p.surface, text)
-	if tone := reading.Tone; by.IsBot() || tone.Holds || (!tone.Retracts && !tone.Insists) {
+	if tone := reading.Tone; by.App || tone.Holds || (!tone.Retracts && !tone.Insists) {
 		return nil
 	}
 	claims := doubt(text)
@@ -100,11 +100,12 @@ func (r *reader) doubtIn(p *post, by *Author, text string) []*claim {
 func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
 	onMerge := r.wordOnMerge(p, by, reading, text)
-	if by.Is(r.pull.Author) && p.reply && (by.OnlyAuthor || !repliesAsReviewer(p, reading)) {
+	onlyAuthor := by.OnlyAuthor && !r.wasAdmitted(p.ID)
+	if by.Is(r.pull.Author) && p.reply && (onlyAuthor || !repliesAsReviewer(p, reading)) {
 		return append(onMerge, authorsAnswer(reading, text), &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
 	}
 	var findings []*claim
-	if !by.OnlyAuthor {
+	if !onlyAuthor {
 		findings = r.findingsIn(p, by, reading, text)
 	}
 	statement := statementOf(p, by, reading, text, findings)
@@ -159,9 +160,9 @@ func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim 
 	return doubts
 }
 
-// appMayHold reports whether an app's text can be a hold or a go-ahead. A thread, and a preset's finding or verdict, block by themselves.
+// appMayHold reports whether an app's text can be a hold or a go-ahead. A thread, and a preset's verdict, block by themselves.
 func appMayHold(p *post, by *Author, reading *review.Reading) bool {
-	return p.surface != onInline && (by.Preset == nil || (reading.Label == review.Ambiguous && !reading.Verdict))
+	return p.surface != onInline && (by.Preset == nil || (!reading.Verdict && (reading.Label == review.Ambiguous || reading.Label == review.Feedback)))
 }
 
 // repliesAsReviewer reports whether an author who is also a reviewer speaks as that: in their own thread, or of a fault in one that seems settled.

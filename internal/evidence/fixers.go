@@ -13,13 +13,13 @@ func (r *reader) isFixer(who pr.Account) bool {
 }
 
 // ignoreFixers marks what the agent wrote as a fixer. One that is also a reviewer is the fixer from a mention until it is
-// next asked, and a post that it began then stays the fixer's. Opening a thread or objecting in it, requesting changes and a verdict
+// next asked, and a post that it began then stays the fixer's. Opening a thread, objecting in it or in a review, and a verdict
 // that names its commit are always a reviewer's acts, though an approval only of the head.
 func (r *reader) ignoreFixers(events []*Event) {
 	reviews := map[Source]bool{}
 	for _, e := range events {
 		verdict := e.Kind.IsStatement() && e.Reading != nil && e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
-		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges
+		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges || (e.Kind == Object && e.Source.Surface == onReview && len(e.By.Reviewers) > 0)
 	}
 	for _, e := range events {
 		thread := e.Source.Thread

@@ -134,7 +134,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 			if c == nil {
 				continue
 			}
-			standing[i] = r.forerunner(c, earlier)
+			standing[i] = r.forerunner(c, by, earlier)
 			switch was := standing[i]; {
 			case revision.Lost && c.unsureDate(p).Equal(p.At):
 				origins[i].At = p.At.Unix()
@@ -151,12 +151,15 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 }
 
 // forerunner returns the claim of the revision before that c goes on from, or nil.
-func (r *reader) forerunner(c *claim, earlier []*claim) *claim {
+func (r *reader) forerunner(c *claim, by *Author, earlier []*claim) *claim {
 	var alike *claim
 	for _, was := range earlier {
 		switch {
 		case was.Kind != c.Kind || was.key != c.key:
-		case was.wording == c.wording, c.Kind == Raise && was.name == c.name && c.Finding.Path == "":
+		case was.wording == c.wording:
+			return was
+		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "":
+			// A preset renders its findings afresh, with other links and line numbers.
 			return was
 		case alike == nil && r.onlyTouchedUp(was.wording, c.wording, c.Kind):
 			alike = was

@@ -83,7 +83,7 @@ func (r *reader) readPost(p *post) []*Event {
 	switch {
 	case p.formal == pr.Dismissed:
 		return append(r.leftOfApproval(*p), &Event{Kind: Dismissed, By: by, At: Position{At: p.At}, Source: p.source()})
-	case !counts && !ours && !by.OnlyAuthor && !r.wasAdmitted(p):
+	case !counts && !ours && !by.OnlyAuthor && !r.wasAdmitted(p.ID):
 		return []*Event{{Kind: Notice, By: by, At: Position{At: p.At}, Source: p.source(), Ignored: whyUntrusted(by)}}
 	}
 	var events []*Event
@@ -116,7 +116,7 @@ func (r *reader) leftOfApproval(p post) []*Event {
 	})
 }
 
-func (r *reader) wasAdmitted(p *post) bool { return slices.Contains(r.sources.Admitted, p.ID) }
+func (r *reader) wasAdmitted(post int64) bool { return slices.Contains(r.sources.Admitted, post) }
 
 func whyUntrusted(by *Author) Ignored {
 	if by.App {
@@ -127,16 +127,16 @@ func whyUntrusted(by *Author) Ignored {
 
 func (r *reader) whyIgnored(e *Event, p *post, counts bool) Ignored {
 	switch {
-	case e.Kind == Mention, e.Kind == Answer, e.Finding != nil && r.wasAdmitted(p):
+	case e.Kind == Mention, e.Kind == Answer, e.IsObjection() && r.wasAdmitted(p.ID):
 	case e.Kind == Request && !r.mayAsk(e.By), e.Kind == Order && e.Command.Denied && !e.By.Is(r.pull.Author):
 		return NoAccess
+	case p.Minimized && (e.Kind == Approve || e.Kind == Release) && !e.Formal:
+		return HiddenComment
 	case e.Kind == Request, e.Kind == Order, e.By.OnlyAuthor && (e.Kind == Hold || e.Kind == Release || e.Kind == Doubt):
 	case e.By.OnlyAuthor:
 		return AuthorsWords
 	case !counts:
 		return whyUntrusted(e.By)
-	case p.Minimized && (e.Kind == Approve || e.Kind == Release) && !e.Formal:
-		return HiddenComment
 	}
 	return ""
 }
@@ -149,7 +149,7 @@ func (r *reader) isAboutCode(e *Event) bool {
 	case Raise, Mention:
 		return true
 	case Hold:
-		return e.Source.Thread != nil
+		return e.Source.Thread != nil || e.By.IsBot()
 	case Release:
 		return true
 	}

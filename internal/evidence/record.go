@@ -124,7 +124,7 @@ func (r *reader) ignoreRemarks(events []*Event) {
 	for _, e := range events {
 		asked = asked || (e.Kind == Request && e.Ignored == "")
 		switch {
-		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review]:
+		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review] || r.wasAdmitted(e.Source.ID):
 		case r.policy.NamesReviewers(), !asked && e.Source.Surface == onComment:
 			e.Ignored = MereRemark
 		}

@@ -42,7 +42,7 @@ func (r *reader) readTimeline() []*Event {
 	return events
 }
 
-// readChecks returns what each reviewer says through the newest run of its own checks, which are about the head.
+// readChecks returns what each reviewer says through its own checks, which are about the head.
 func (r *reader) readChecks() []*Event {
 	var events []*Event
 	for _, reviewer := range slices.Concat(r.panel.Reviewers, r.policy.OtherReviewers) {
@@ -50,13 +50,24 @@ func (r *reader) readChecks() []*Event {
 			continue
 		}
 		for _, check := range r.pull.Checks {
-			replaced := func(other pr.Check) bool {
-				return other.Name == check.Name && other.IsStatus == check.IsStatus && other.By == check.By && other.ID > check.ID
-			}
-			if reviewer.Preset.OwnsCheck(check.Name) && !slices.ContainsFunc(r.pull.Checks, replaced) {
-				events = append(events, r.readCheck(&reviewer, check)...)
+			if reviewer.Preset.OwnsCheck(check.Name) {
+				events = append(events, r.leftOfRun(&reviewer, check)...)
 			}
 		}
+	}
+	return events
+}
+
+// leftOfRun returns what a run of a reviewer's check still says. A newer run replaces its findings only by a result of its own.
+func (r *reader) leftOfRun(reviewer *policy.Reviewer, check pr.Check) []*Event {
+	events := r.readCheck(reviewer, check)
+	for _, newer := range r.pull.Checks {
+		if newer.Name != check.Name || newer.IsStatus != check.IsStatus || newer.By != check.By || newer.ID <= check.ID {
+			continue
+		} else if reading, _ := reviewer.Preset.ReadCheck(newer); reading.Verdict {
+			return nil
+		}
+		events = slices.DeleteFunc(events, func(e *Event) bool { return e.Kind != Raise })
 	}
 	return events
 }

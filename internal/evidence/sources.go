@@ -16,7 +16,7 @@ type Sources struct {
 	Facts *Facts
 	// Cache stands in for the facts that have not been fetched.
 	Cache Cache
-	// Admitted are the posts whose findings counted under `trust: anyone`. They still do, so that a change of rule closes none.
+	// Admitted are the posts whose objections counted under earlier settings. They still do, so that a change of rule closes none.
 	Admitted []int64
 }
 

@@ -23,10 +23,12 @@ func Advance(settings *policy.Policy, stored *state.State, facts *Facts) *Situat
 	if stored != nil {
 		s.state = stored.Clone()
 	}
-	s.head, s.record = &s.state.Head, evidence.Read(p, settings, evidence.Sources{Facts: facts.Facts, Cache: s.state.Cache, Admitted: s.state.Seen.Admitted})
+	s.head = &s.state.Head
 	a := &advancer{s}
+	a.readRecord()
 	a.takeResults()
 	switch {
+	case len(s.Needs) > 0:
 	case !s.inScope():
 		a.rest()
 	case facts.TooLarge != "" || facts.Newer:

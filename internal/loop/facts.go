@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"reviewloop/internal/evidence"
+	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/state"
@@ -22,6 +23,8 @@ type Facts struct {
 	Delivering bool
 	// OtherInputs is set when that run was given other inputs than the loop's own ticks. It then approves nothing.
 	OtherInputs bool
+	// FormerPolicy is the policy that was last stored, if the settings have changed since.
+	FormerPolicy *policy.Policy
 	// FetchFailure is why a fact could not be fetched. Decide then asks for no more.
 	FetchFailure string
 	// StaleSettings is set when the policy is only the one last stored. Decide then does nothing but take a success back.

@@ -3,6 +3,7 @@ package loop_test
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -32,10 +33,11 @@ const original = "one\ntwo\nthree"
 
 // fixture is a pull request as plain data, and just enough of a tick to carry out decisions on it.
 type fixture struct {
-	policy *policy.Policy
-	pull   *pr.PullRequest
-	state  *state.State
-	shared state.Shared
+	// policy is in force, and stored is the one that was last stored with the state.
+	policy, stored *policy.Policy
+	pull           *pr.PullRequest
+	state          *state.State
+	shared         state.Shared
 	// actor owns actor-token, and team is the members of every team.
 	actor pr.Account
 	team  []pr.Account
@@ -254,10 +256,13 @@ func (f *fixture) decide(facts *loop.Facts) loop.Decision {
 // tick decides and acts until nothing is due. Effects that it does not model are taken as sent and not yet seen.
 func (f *fixture) tick() loop.Decision {
 	facts := loop.NewFacts(f.pull)
+	if f.stored != nil && !reflect.DeepEqual(f.stored, f.policy) {
+		facts.FormerPolicy = f.stored
+	}
 	for f.effects, f.fetched = nil, 0; len(f.effects) < 50; facts.Refresh(f.pull) {
 		d := f.decide(facts)
 		if d.State != nil {
-			f.state = d.State
+			f.state, f.stored = d.State, new(*f.policy)
 		}
 		if d.Effect == nil {
 			return d

@@ -31,7 +31,7 @@ func (a *advancer) memory() verdict.Memory {
 	m := verdict.Memory{
 		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, Paused: a.state.PausedBy != "", Conflict: h.Conflict,
 		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, ThreadCounts: seen.ThreadCounts,
-		SeenOpen: seen.Open, SeenLate: seen.Late, SeenFindings: seen.Findings, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
+		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
 		Requests: map[string]verdict.Request{}, ChannelFingerprints: map[string]string{},
 	}
 	for id := range h.Leftover {
@@ -64,14 +64,8 @@ func (a *advancer) noteFindings() {
 		approving[e.Source.Review] = !e.Formal
 	}
 	for _, f := range a.verdict.Findings {
-		if a.policy.TrustAnyone && len(f.Raised.By.Reviewers) == 0 {
-			seen.Admitted = including(seen.Admitted, f.Raised.Source.ID, keptFindings)
-		}
 		t := f.Thread()
 		if t == nil {
-			if f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {
-				seen.Findings = including(seen.Findings, f.ID, keptFindings)
-			}
 			continue
 		}
 		if key := verdict.ThreadKey(t); t.Resolved && !resolved[key] && len(seen.Resolved) < keptThreads {

@@ -31,8 +31,11 @@ func (t *tick) configure(ctx context.Context) (err error) {
 	if t.settings, err = t.Settings.For(ctx, t.facts.Pull, history{t}); err != nil {
 		return t.fallBackOnStored(err)
 	}
-	if err := t.applySettings(t.settings); err != nil || t.onlyReads {
+	if err := t.applySettings(t.settings); err != nil {
 		return err
+	}
+	if t.facts.FormerPolicy = t.formerPolicy(); t.onlyReads {
+		return nil
 	}
 	if err := t.checkOwner(ctx); err != nil {
 		return err
@@ -42,6 +45,16 @@ func (t *tick) configure(ctx context.Context) (err error) {
 		t.facts.OtherInputs, t.Store.Inputs = true, stored
 	}
 	return nil
+}
+
+// formerPolicy returns the policy that was last stored, if the settings have changed since. A part that cannot be restored is left out.
+func (t *tick) formerPolicy() *policy.Policy {
+	stored := ownerIn(t.slot, t.facts.Pull.Viewer).Settings
+	if stored == nil || stored.Equal(t.Store.Inputs) {
+		return nil
+	}
+	former, _ := stored.Restore(nil)
+	return former.Policy
 }
 
 // fallBackOnStored lets a tick whose settings cannot be had go on with those that it last stored, but only to take

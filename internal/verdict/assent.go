@@ -34,6 +34,10 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 			if slices.ContainsFunc(j.byAuthor[e.By], retracts) || (agreement != nil && slices.ContainsFunc(j.othersWords(f, agreement), reopens)) {
 				return nil
 			}
+			if !tone.Withdraws && !e.Commits.MayBe(f.Raised.Commits.Newest) && !j.isOfOurCode(e, f) {
+				// It approved a change that the head no longer has.
+				return nil
+			}
 			return e
 		case saysMore(e) && !tone.Agrees:
 			return nil

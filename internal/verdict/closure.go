@@ -62,11 +62,21 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 
 // approvalCloses reports whether an approval by a finding's author is later, speaks of it, and is of the code that we have.
 func (j *judge) approvalCloses(approval *evidence.Event, f *Finding) bool {
-	// A reaction has no words with which to take a finding back.
-	if !approval.After(f.Raised) || approval.Source.Medium == evidence.InReaction || isQualified(approval) || (approval.By.IsBot() && !j.botCovers(approval, f)) {
-		return false
+	switch by := approval.By; {
+	case !approval.After(f.Raised), isQualified(approval), by.IsBot() && !j.botCovers(approval, f):
+	case approval.Source.Medium == evidence.InReaction:
+		// A reaction has no words with which to take a finding back.
+	case by.Is(pr.Actions) && len(by.Reviewers) == 0:
+		// Every workflow shares this login.
+	default:
+		return j.isOfOurCode(approval, f)
 	}
-	return j.speaksForHead(approval.Commits.Oldest, f) && j.speaksForHead(approval.Commits.Newest, f)
+	return false
+}
+
+// isOfOurCode reports whether an event speaks for the head as to a finding, whichever of its commits it belongs to.
+func (j *judge) isOfOurCode(e *evidence.Event, f *Finding) bool {
+	return j.speaksForHead(e.Commits.Oldest, f) && j.speaksForHead(e.Commits.Newest, f)
 }
 
 // speaksForHead reports whether an approved commit is the head, an ancestor that is not older

@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/review"
@@ -63,7 +64,7 @@ func (d dismissal) covers(f *Finding) bool {
 	if f.Thread() != nil && f.Thread().Outdated {
 		apart = near + 1
 	}
-	identical, later := f.Fingerprint() == d.fingerprint, f.Raised.After(d.order)
+	identical, later := d.isRepeatedBy(f), f.Raised.After(d.order)
 	// Like words can name another fault, so they must be about the very same line.
 	if apart == 0 && (identical || (f.Thread() != meant.Thread() && review.Same(meant.Finding, f.Finding))) {
 		return true
@@ -74,4 +75,14 @@ func (d dismissal) covers(f *Finding) bool {
 		apart = max(f.Thread().LastLine-meant.Thread().LastLine, meant.Thread().LastLine-f.Thread().LastLine)
 	}
 	return later && identical && f.Raised.By == meant.Raised.By && (apart <= near || anywhere)
+}
+
+// isRepeatedBy reports whether a finding has the words of the one that was dismissed. A fingerprint leaves out
+// quotes, code and line numbers, but without a file or a vendor's layout those may be all that says what it is about.
+func (d dismissal) isRepeatedBy(f *Finding) bool {
+	wordsOf := func(of *Finding) []string {
+		return strings.FieldsFunc(strings.ToLower(of.Body), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	allWordsCount := f.Path == "" && f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost
+	return f.Fingerprint() == d.fingerprint && (!allWordsCount || slices.Equal(wordsOf(f), wordsOf(d.meant)))
 }

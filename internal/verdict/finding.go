@@ -140,8 +140,8 @@ func ThreadKey(t *pr.Thread) string { return words.Digest(8, string(t.ID)) }
 func (j *judge) findings(v *Verdict) []*Finding {
 	var all []*Finding
 	firsts := map[*pr.Thread]*Finding{}
-	for _, e := range j.record.Events {
-		if e.Finding == nil || (e.Ignored != "" && (e.Ignored != evidence.MereRemark || !slices.Contains(j.memory.SeenFindings, e.Finding.IDs[0]))) {
+	for _, e := range j.events {
+		if e.Finding == nil {
 			continue
 		}
 		f := &Finding{

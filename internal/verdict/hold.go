@@ -10,7 +10,10 @@ import (
 
 // isLifted reports whether a hold's author has lifted it, and has not merely agreed to a plan.
 func (j *judge) isLifted(hold *Finding) bool {
-	said := slices.DeleteFunc(slices.Clone(j.byAuthor[hold.Raised.By]), func(e *evidence.Event) bool { return e.Kind.IsAssent() && j.approvesPlan(e, hold) })
+	said := slices.DeleteFunc(slices.Clone(j.byAuthor[hold.Raised.By]), func(e *evidence.Event) bool {
+		// A bot approves by routine, so that lifts only what it would close.
+		return e.Kind.IsAssent() && (j.approvesPlan(e, hold) || (e.Kind == evidence.Approve && e.By.IsBot() && !j.approvalCloses(e, hold)))
+	})
 	return j.liftedBy(hold.Raised, said) != nil && hold.By.Login != ""
 }
 

@@ -43,8 +43,6 @@ type Memory struct {
 	SeenResolved, SeenUnresolved []string
 	// SeenLate holds the [Finding.RevisionKey] of each later objection that was first seen in a resolved thread, whose first comment can be deleted.
 	SeenLate []string
-	// SeenFindings holds the ids of findings that would be mere remarks under other settings, so that a change of rule closes none.
-	SeenFindings []string
 	// DismissedReplies maps the id of a dismissed reply to its comment. The next reply takes a thread's id over when that is deleted.
 	DismissedReplies map[string]int64
 	// Breach is one that was seen before a rebase, or the deletion of our mention, hid it.
