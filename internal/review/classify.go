@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"reviewloop/internal/pr"
 )
@@ -11,11 +12,11 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		return readOrdinary(d, d.lines, textContext{inline: surface == OnInline})
+		return heedVeto(readOrdinary(d, d.lines, textContext{inline: surface == OnInline}), d, nil)
 	}
 	r := p.newResponse(p.wording, d)
 	if surface == OnInline {
-		return r.readInline()
+		return heedVeto(r.readInline(), d, nil)
 	}
 	reading, ok := r.readVerdict()
 	if !ok {
@@ -30,7 +31,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 			reading.Label, reading.Why, reading.Verdict = Ambiguous, "it read less than half of the files", false
 		}
 	}
-	return reading
+	return heedVeto(reading, d, r.wording[meansSettled])
 }
 
 // response is a body from a preset's reviewer.
@@ -262,13 +263,19 @@ func (r *response) readReservation() (Reading, bool) {
 	return Reading{}, false
 }
 
+// readsPart finds any bot's "reviewed 3 of 40 files", or "reviews up to 75 files, picked from the 400 changed".
+var readsPart = sync.OnceValue(func() rules {
+	return rules{{all: []*pattern{mustPattern(`\b(?:read|review(?:s|ed)?|analy[sz]e[sd]|checked|covered):? (?:only |just |up to |the first )*(\d+)` +
+		`(?: files?\b[^\d.]{0,50})?(?: (?:out )?(?:of|from) (?:the |its )?|/)(\d+) (?:(?:changed )?files?\b|changed(?:\W*$|[.,;]))`)}}}
+})
+
 // readsTooLittle reports whether a review says that it read less than half of the files.
 func (r *response) readsTooLittle() bool {
-	read, ok := r.wording[meansRead].match(r.kept, allText)
+	read, ok := slices.Concat(r.wording[meansRead], readsPart()).match(r.lines, allText)
 	if !ok || len(read.groups) == 0 {
 		return false
 	}
-	skipped, _ := r.wording[meansSkipped].match(r.kept, allText)
+	skipped, _ := r.wording[meansSkipped].match(r.lines, allText)
 	n := firstNumber(read.groups[:1])
 	return n < firstNumber(skipped.groups) || n < firstNumber(read.groups[1:])-n
 }
@@ -312,7 +319,7 @@ func (p *Preset) ReadCheck(check pr.Check) (Reading, bool) {
 		return Reading{}, false
 	}
 	reading.OnlyNew = reading.OnlyNew || r.says(meansOnlyNew)
-	return reading, true
+	return heedVeto(reading, r.document, nil), true
 }
 
 // ReadReaction says what the reviewer means by a reaction to the pull request or to the trigger.

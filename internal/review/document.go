@@ -20,8 +20,6 @@ type document struct {
 	suggestions [][]string
 	// unclosed is set if a suggestion block has no closing fence.
 	unclosed bool
-	// verbatim is set if it has a tag such as <pre>, whose text is left out.
-	verbatim bool
 	// cut is set if the body was too large to be read to its end.
 	cut bool
 }
@@ -205,7 +203,7 @@ func (f *flattener) write(s string) {
 	switch {
 	case f.strikeTags > 0:
 		f.next.struck = true
-	case f.verbatimTags == 0 && (len(f.text) > 0 || strings.TrimSpace(s) != ""):
+	case len(f.text) > 0 || strings.TrimSpace(s) != "":
 		f.text = append(f.text, s...)
 	}
 }
@@ -217,6 +215,9 @@ func (f *flattener) flush() bool {
 		return false
 	}
 	f.next.text, f.next.links = squeeze(string(f.text)), strings.ToLower(string(f.links))
+	if f.verbatimTags > 0 {
+		f.next = line{kind: codeLine, text: f.next.text}
+	}
 	f.add(f.next)
 	f.next, f.text, f.links = line{}, f.text[:0], f.links[:0]
 	return true

@@ -76,7 +76,6 @@ func (f *flattener) tag(tag html.Token) {
 			nest(&f.quoteTags)
 		} else {
 			nest(&f.verbatimTags)
-			f.doc.verbatim = true
 		}
 	case "s", "del", "strike":
 		nest(&f.strikeTags)

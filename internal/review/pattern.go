@@ -31,15 +31,17 @@ func newPattern(source string) (*pattern, error) {
 	}, nil
 }
 
+func mustPattern(source string) *pattern {
+	p, err := newPattern(source)
+	if err != nil {
+		panic(err)
+	}
+	return p
+}
+
 // lineTest returns a test of whether an expression matches the start of a line in lower case.
 func lineTest(source string) func(*line) bool {
-	compiled := sync.OnceValue(func() *pattern {
-		p, err := newPattern(source)
-		if err != nil {
-			panic(err)
-		}
-		return p
-	})
+	compiled := sync.OnceValue(func() *pattern { return mustPattern(source) })
 	return func(l *line) bool { return compiled().find(l, clip(l.lower, 200)) != nil }
 }
 

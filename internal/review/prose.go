@@ -195,7 +195,7 @@ func (p *prose) showsOutput() bool {
 			return true
 		}
 	}
-	return p.verbatim
+	return false
 }
 
 // isWarningAlert reports whether a line opens one of GitHub's warnings.

@@ -46,7 +46,16 @@ const maxTokens, maxReportTokens = 2000, 4000
 // sentences returns what the author says in their own voice, and whether there was more than could be read.
 func sentences(lines []line) (_ []sentence, cut bool) { return sentencesUpTo(maxTokens, lines) }
 
-func sentencesUpTo(limit int, lines []line) (_ []sentence, cut bool) {
+func sentencesUpTo(limit int, lines []line) (said []sentence, cut bool) {
+	said, cut = splitSentences(limit, lines)
+	for i := range said {
+		said[i].classifyClauses()
+	}
+	return said, cut
+}
+
+// splitSentences only cuts the text into sentences and clauses.
+func splitSentences(limit int, lines []line) (_ []sentence, cut bool) {
 	var s splitter
 	tokens := 0
 	for i := range lines {
@@ -82,7 +91,6 @@ func (s *splitter) endClause() {
 
 func (s *splitter) endSentence() {
 	if s.endClause(); len(s.next.clauses) > 0 {
-		s.next.classifyClauses()
 		s.done = append(s.done, s.next)
 	}
 	s.next = sentence{line: s.next.line}

@@ -23,6 +23,12 @@ claude:
     chat:
       - all: ['^claude finished .*task', '^\[x\] (.*(\band|&) )?(commit|push)\b|\bcreate pr ➔|\b(committed and|have been|i|i''ve|i have) pushed\b|^changes (made|committed)$']
         none: '^\W*(code|pr|pull request) review|^\[x\] (post|provide|write|submit)\b.*\b(review|feedback|findings)'
+      # The checklist of any other task: nothing in it is titled a review, reads the diff, lists faults or gives a verdict.
+      - all: ['^claude finished .*task', '^\[[x ]\] ']
+        none:
+          - '^(\[.\] |\W*([\w-]+ ){0,2})(re-)?review(ing|ed)?\b|^\[.\] (post|provide|write|submit|give)\b.*\b(review|feedback|findings)'
+          - '^\[.\] .*\b(diff|(the|pr|code) changes|changed files|the (pr|pull request|code))\b'
+          - '^\W*(\w+ )?(issues|bugs|findings|concerns|problems|fix|verdict|recommendations?)( found)?\W*(:|$)|\b(lgtm|approved?|to merge)\b'
     broken:
       - '^\W*claude encountered an error'
       - '^\W*code review (failed|timed out)'

@@ -26,6 +26,7 @@ copilot:
       - '^\W*(suppressed comments?|comments? suppressed due to low confidence|previously missed) \([1-9]'
       - '^\W*blocking (review )?(findings|issues)\b[^.]*:$'
     item: ['^[\w./-]+:\d+$', '^\[(critical|high|medium|low) severity\] .']
+    settled: '^\W*resolved since last review'
     doubt: '^\W*needs a closer look'
     clean:
       - '^((🟢 |✅ )?approval recommended|🟢 ready to approve)$'
@@ -37,4 +38,3 @@ copilot:
     high: '^\[high severity\]'
     medium: '^\[medium severity\]'
     low: '^\[low severity\]'
-    files-read: ['^copilot reviewed (\d+) out of (\d+) changed files?', '^files reviewed: (\d+)/(\d+) changed files?']

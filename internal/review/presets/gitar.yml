@@ -9,6 +9,7 @@ gitar:
     paused: '\bautomatic (processing|reviews?) (is |are )?paused'
     findings: '^code review `\W*(changes requested|blocked)`'
     item: '^(🚨|⚠|💡) [\w ]{1,24}: '
+    settled: '^\W*\d+ (resolved|closed)`$'
     ignored-lines: '^code review `'
     doubt:
       - '^code review `[^`]*` `0 resolved / [1-9]'

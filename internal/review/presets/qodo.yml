@@ -22,7 +22,7 @@ qodo:
       - '^\W*pr code suggestions'
     nit-sections: '^\W*(advisory comments|optional|informational)\W*$'
     item: '^\d+\. '
-    settled: ['(✓|✗) (resolved|dismissed)', '^nice, no open findings', '^no code suggestions found']
+    settled: ['(✓|✗) (resolved|dismissed)', '^nice, no open findings', '^no code suggestions found', '^\W*previous (review|suggestions|compliance)']
     concern:
       - all: '^\W*security concerns: '
         none: '^\W*security concerns: (no|none)\b'

@@ -1,0 +1,49 @@
+package review
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file holds the one rule that reads all of a post, with the code, the folded blocks and whatever a preset ignores.
+
+// heedVeto takes away whatever could approve, if the post says outright that the change must not go in or was not all read.
+// Only a finding that its reviewer marks as settled is passed over.
+func heedVeto(reading Reading, d *document, settled rules) Reading {
+	approves := reading.Label == Approval || (reading.Label == Nit && reading.Verdict)
+	if !approves && !reading.Summary {
+		return reading
+	}
+	var all []line
+	for i := 0; i < len(d.lines); i++ {
+		l := d.lines[i]
+		if (l.struck && l.kind == summaryLine) || settled.matchAny(d.lines[i:i+1]) {
+			if l.kind != plainLine || l.bold {
+				i = itemEnd(d.lines, i) - 1
+			}
+			continue
+		}
+		for row := range strings.Lines(l.lower) {
+			if l.kind == codeLine {
+				row = strings.TrimLeft(row, "/#+> \t")
+			}
+			all = append(all, line{text: l.text, lower: squeeze(row), wraps: l.wraps})
+		}
+	}
+	if said, _ := splitSentences(maxBytes, all); !slices.ContainsFunc(said, sentence.vetoes) {
+		return reading
+	}
+	if reading.Label == Approval {
+		return Reading{Label: Ambiguous, Why: whyReserved, Commit: reading.Commit, From: reading.From, Tone: Tone{Doubts: true}}
+	}
+	reading.Summary, reading.Verdict = false, reading.Verdict && !approves
+	return reading
+}
+
+// vetoes reports whether a clause does so, other than one that denies it or tells what the change does, as "Adds a check that blocks the merge" does.
+func (s sentence) vetoes() bool {
+	says := func(words []string) bool {
+		return table("veto").occursIn(words) && !tellsOfChange(words) && !table("no-veto").isPrefixOf(words)
+	}
+	return slices.ContainsFunc(s.clauses, func(words []string) bool { return says(words) || slices.ContainsFunc(atConjunctions(words), says) })
+}
