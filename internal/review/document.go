@@ -48,6 +48,8 @@ type line struct {
 	folds, lists int
 	// item is set if it opens a list item, and wraps if it goes on with the paragraph of the line before.
 	item, wraps bool
+	// suggests is set for a block of code that is a suggestion.
+	suggests bool
 	// bold is set if it opens with strong emphasis.
 	bold bool
 	// alert is set in one of GitHub's alerts, which are written as quotes.
@@ -174,8 +176,8 @@ func (f *flattener) code(node ast.Node) {
 	} else if lines.Len() > 0 {
 		f.advanceTo(lines.At(0).Start)
 	}
-	f.add(line{kind: codeLine, text: clip(string(lines.Value(f.source)), maxLine)})
-	if !fenced || f.quotes+f.quoteTags > 0 || string(fence.Language(f.source)) != "suggestion" {
+	suggests := fenced && f.quotes+f.quoteTags == 0 && string(fence.Language(f.source)) == "suggestion"
+	if f.add(line{kind: codeLine, text: string(lines.Value(f.source)), suggests: suggests}); !suggests {
 		return
 	}
 	suggestion := make([]string, lines.Len())

@@ -54,9 +54,9 @@ func table(name string) *phrases {
 // phrases is a set of word sequences, held as a graph without loops. Matching costs a map lookup
 // for each word, however many phrases there are.
 type phrases struct {
-	// next follows a word, and refs a phrase of another table.
-	next []edge
-	refs []ref
+	// next follows a word, open any word with that ending but a function word, and refs a phrase of another table.
+	next, open []edge
+	refs       []ref
 	// openers holds, at the start, the words with which a phrase can begin: as the first of a clause, and further on.
 	openers *[2]wordFilter
 	// index stands in for next at the start, which has many edges and is tried at every word.
@@ -78,8 +78,7 @@ type ref struct {
 
 var grammarMarks = strings.NewReplacer("(", " ( ", ")", " ) ", "|", " | ", "?", " ? ", "\n", " | ")
 
-// grammar compiles phrases when they are first needed. A line break or "|" parts alternatives, parentheses
-// group, "?" makes what is before it optional, "_" is any word, "^" is the start of a clause and "$" its end.
+// grammar compiles phrases when they are first needed.
 func grammar(source string) func() *phrases {
 	return sync.OnceValue(func() *phrases {
 		start := &phrases{}
@@ -143,6 +142,8 @@ func (p *phrases) link(part []string, to *phrases) {
 	default:
 		if name, ok := strings.CutPrefix(part[0], "<"); ok {
 			p.refs = append(p.refs, ref{tables[strings.TrimSuffix(name, ">")], to})
+		} else if ending, ok := strings.CutPrefix(part[0], "*"); ok {
+			p.open = append(p.open, edge{ending, to})
 		} else {
 			p.next = append(p.next, edge{part[0], to})
 		}
@@ -175,7 +176,7 @@ func (p *phrases) findOpeners(into *wordFilter, at int) {
 			into[i] |= bits
 		}
 	}
-	if len(p.any) > 0 {
+	if len(p.any)+len(p.open) > 0 {
 		for i := range into {
 			into[i] = math.MaxUint64
 		}
@@ -196,7 +197,7 @@ func (p *phrases) inlineSkips() {
 		other := p.skip[0]
 		p.skip = append(p.skip[1:], other.skip...)
 		p.any, p.first, p.last = append(p.any, other.any...), append(p.first, other.first...), append(p.last, other.last...)
-		p.next, p.refs = append(p.next, other.next...), append(p.refs, other.refs...)
+		p.next, p.open, p.refs = append(p.next, other.next...), append(p.open, other.open...), append(p.refs, other.refs...)
 	}
 	p.index = make(map[string][]*phrases, len(p.next))
 	for _, e := range p.next {
@@ -234,6 +235,11 @@ func (p *phrases) lengths(words []string, at int) (found uint64) {
 	}
 	for _, e := range p.next {
 		if e.word == words[at] {
+			found |= e.to.lengths(words, at+1) << 1
+		}
+	}
+	for _, e := range p.open {
+		if strings.HasSuffix(words[at], e.word) && !table("function-word").isPrefixOf(words[at:at+1]) {
 			found |= e.to.lengths(words, at+1) << 1
 		}
 	}

@@ -131,18 +131,3 @@ func givesOtherVerdict(lines []line, at int) bool {
 		return opens || decisive || s.unexplained().hasWord(wordFine)
 	})
 }
-
-// isPlainAccount reports whether a sentence only describes the code, or a check of it, and is content with it.
-// A fault can be told in friendly words, so it must also be short and have few that are not known.
-func (s *sentence) isPlainAccount() bool {
-	const short, mostStrange = 12, 3
-	rest := s.unexplained()
-	if said := slices.Concat(rest...); len(said) > short || len(strangeWords(said)) > mostStrange {
-		return false
-	}
-	cues := rest.has("process", "gate", "hedge", "adverse", "fault", "doubt", "limit", "condition", "delay") || slices.ContainsFunc(rest, func(words []string) bool {
-		return table("stance").occursIn(words[min(max(table("checker").longest(words, 0), 0), len(words)):])
-	})
-	describes := tellsOfChange(s.clauses[0]) || s.clauses.opens("whole-check") || (s.clauses.opens("subject") && s.clauses.namesCode()) || len(rest.withoutRoutine()) == 0
-	return describes && !cues && !s.asks && !s.qualifiesVerdict() && rest.showsContent()
-}

@@ -1,9 +1,6 @@
 package review
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // prose is a text in ordinary language, cut into sentences and weighed.
 type prose struct {
@@ -83,8 +80,7 @@ func (p *prose) label() Reading {
 }
 
 func (p *prose) approves() bool {
-	if slices.Max(append(p.weights, weightKnown)) > weightMarkedNit || anyLine(p.ownLines, isWarningAlert) || p.showsOutput() ||
-		anyLine(p.ownLines, func(l *line) bool { return l.struck }) {
+	if slices.Max(append(p.weights, weightKnown)) > weightMarkedNit || p.borrows() || !p.quotesOnly(p.isSettledRequest) {
 		return false
 	}
 	verdict := p.finalVerdict()
@@ -97,7 +93,9 @@ func (p *prose) approves() bool {
 	switch {
 	case p.known.has(formOtherwise) && !p.has(weightMarkedNit), slices.ContainsFunc(p.sentences, sentence.makesVerdictWait),
 		p.known.has(formNitMark) && says("after-nits"),
-		replies && (p.known.has(formBareYes) || !p.known.has(formSettled) || p.quotes("process", "gate", "proposal")),
+		// "Looks good" may be about the only part that was read.
+		says("read-part") && !says("whole-verdict"),
+		replies && !p.known.has(formSettled),
 		converses && !says("own-verdict") && !says("merge-verdict") && !p.known.has(formSettled):
 		return false
 	case verdict.has(formApproval):
@@ -106,22 +104,6 @@ func (p *prose) approves() bool {
 		return false
 	}
 	return verdict.has(formWeakApproval) || (verdict.has(formBareYes) && !p.known.has(formThanks|formPlan) && len(p.unknown) == 0 && !p.reporting)
-}
-
-// quotes reports whether it ends in a quote, which nothing answers, or quotes a phrase of the named tables. People also set their own notes as quotes.
-func (p *prose) quotes(names ...string) bool {
-	var quoted []line
-	for i, l := range p.ownLines {
-		if !l.isQuotation() {
-			continue
-		} else if i == len(p.ownLines)-1 {
-			return true
-		}
-		l.quoted = false
-		quoted = append(quoted, l)
-	}
-	said, cut := sentences(quoted)
-	return cut || slices.ContainsFunc(said, func(s sentence) bool { return s.clauses.has(names...) })
 }
 
 // makesVerdictWait reports whether "and" joins a verdict to words that state nothing, as in "A small test and this is good to go".
@@ -147,9 +129,9 @@ func (s sentence) makesVerdictWait() bool {
 func (p *prose) finalVerdict() forms {
 	var verdict forms
 	for _, s := range p.sentences {
-		// Words that are folded away or are the text of a link may be anyone's.
+		// Words that are folded away may be anyone's.
 		l := &p.ownLines[s.line]
-		inRemark := l.folds > 0 || (l.links != "" && !strings.ContainsAny(l.lower, ",.!["))
+		inRemark := l.folds > 0
 		// A bare yes or a "no issues" may be about a check, as in "CI is green 👍". Beside a mention, "ok to merge" may be a question.
 		counted := formVerdict
 		if s.known.has(formCheck) {
@@ -179,23 +161,6 @@ func (p *prose) finalVerdict() forms {
 		}
 	}
 	return verdict
-}
-
-// showsOutput reports whether it has a block of code that belongs to no nit. What the block says is not understood.
-func (p *prose) showsOutput() bool {
-	for i, l := range p.ownLines {
-		if l.kind != codeLine || l.quoted {
-			continue
-		}
-		before := slices.IndexFunc(p.sentences, func(s sentence) bool { return s.line > i }) - 1
-		if before < -1 {
-			before = len(p.sentences) - 1
-		}
-		if before < 0 || p.weights[before] != weightMarkedNit {
-			return true
-		}
-	}
-	return false
 }
 
 // isWarningAlert reports whether a line opens one of GitHub's warnings.

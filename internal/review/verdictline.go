@@ -60,9 +60,9 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 		if reading = p.asReport().readApproving(); !reading.Verdict {
 			return reading
 		}
-	// A quote is harmless only where the line itself says what is approved.
-	case p.objects(), p.quotes("hold", "gate", "proviso", "others"), commit == "" && anyLine(p.ownLines, (*line).isQuotation):
-		if beside.Label == Feedback {
+	// A quoted request for a verdict is harmless only where the line itself says what is approved.
+	case p.objects(), !p.quotesOnly(p.isSettledRequest) && (commit == "" || !p.quotesRequestForVerdict()):
+		if beside.Label == Feedback && (p.has(weightRequest) || len(p.suggestions) > 0) {
 			return beside
 		}
 		return Reading{Label: Ambiguous, Why: "a verdict line beside a doubt or a condition", Tone: Tone{Doubts: true, Holds: beside.Tone.Holds}}
@@ -78,8 +78,7 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 // objects reports whether anything beside a person's verdict line may be a finding or a condition: a sentence that is
 // neither of a known form, nor a cosmetic remark, nor a plain account of the code.
 func (p *prose) objects() bool {
-	if _, notice := p.notice(); notice || p.partial || p.known.has(formOtherwise) || anyLine(p.ownLines, isWarningAlert) || p.weighAside() >= weightDoubt ||
-		p.showsOutput() || p.unknown.isForeign() || anyLine(p.ownLines, func(l *line) bool { return l.struck }) {
+	if _, notice := p.notice(); notice || p.partial || p.known.has(formOtherwise) || p.weighAside() >= weightDoubt || p.borrows() || p.unknown.isForeign() {
 		return true
 	}
 	for i, s := range p.sentences {
@@ -94,4 +93,22 @@ func (p *prose) objects() bool {
 		}
 	}
 	return len(p.suggestions) > 0 && !p.has(weightMarkedNit)
+}
+
+// isPlainAccount reports whether every clause of a sentence has a form that tells what the change does or what was checked.
+// A fault can be told in such a form too, so it must also be short, have few words that are not known, and hold no cue.
+func (s *sentence) isPlainAccount() bool {
+	const short, mostStrange = 12, 3
+	rest := s.unexplained()
+	if said := slices.Concat(rest...); s.asks || len(said) > short || len(strangeWords(said)) > mostStrange {
+		return false
+	}
+	for i, words := range s.unknown {
+		fits := func(name string) bool { return table(name).longest(words, 0) == len(words) }
+		goesOn := i > 0 || s.kinds[0].has(formCheck|formPraise)
+		if !fits("account") && !(goesOn && fits("account-goes-on")) && !slices.Equal(rest[i], []string{wordFine}) {
+			return false
+		}
+	}
+	return rest.showsContent() && (tellsOfChange(s.clauses[0]) || s.clauses.namesCode() || !rest.has("aspect")) && !s.qualifiesVerdict() && !rest.has("process", "gate", "adverse", "fault", "doubt", "limit", "condition", "delay")
 }
