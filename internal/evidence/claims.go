@@ -90,7 +90,8 @@ func doubt(text string) []*claim {
 
 // doubtIn returns the second thoughts in a text whose statement does not show them.
 func (r *reader) doubtIn(p *post, by *Author, text string) []*claim {
-	if tone := r.sources.Facts.Classify(by.Preset, p.surface, text).Tone; by.IsBot() || !tone.Doubts || tone.Holds {
+	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
+	if tone := reading.Tone; !tone.Doubts || tone.Holds || (by.IsBot() && (!tone.Retracts || reading.Verdict)) {
 		return nil
 	}
 	return doubt(text)

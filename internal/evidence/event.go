@@ -150,9 +150,6 @@ type Source struct {
 	Tampered bool
 }
 
-// IsObjection reports whether it is a finding, a hold or a change request.
-func (e *Event) IsObjection() bool { return e.Finding != nil || e.Kind == RequestChanges }
-
 // SharesPost reports whether both events come from one post or one review.
 func (e *Event) SharesPost(other *Event) bool {
 	a, b := e.Source, other.Source

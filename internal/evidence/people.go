@@ -27,6 +27,9 @@ type Author struct {
 // IsBot reports whether it is an app, or a user's account through which a preset answers.
 func (a *Author) IsBot() bool { return a.App || a.Preset != nil }
 
+// IsHeard reports whether what it says next can count, and so settle what it has said.
+func (a *Author) IsHeard() bool { return a.Trusted || a.App || a.OnlyAuthor }
+
 // Panel is everyone whose approval this pull request needs.
 type Panel struct {
 	Reviewers []policy.Reviewer

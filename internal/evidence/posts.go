@@ -127,7 +127,7 @@ func whyUntrusted(by *Author) Ignored {
 
 func (r *reader) whyIgnored(e *Event, p *post, counts bool) Ignored {
 	switch {
-	case e.Kind == Mention, e.Kind == Answer, e.IsObjection() && r.wasAdmitted(p.ID):
+	case e.Kind == Mention, e.Kind == Answer, (e.Finding != nil || e.Kind == RequestChanges) && r.wasAdmitted(p.ID):
 	case e.Kind == Request && !r.mayAsk(e.By), e.Kind == Order && e.Command.Denied && !e.By.Is(r.pull.Author):
 		return NoAccess
 	case p.Minimized && (e.Kind == Approve || e.Kind == Release) && !e.Formal:

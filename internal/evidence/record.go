@@ -124,7 +124,8 @@ func (r *reader) ignoreRemarks(events []*Event) {
 	for _, e := range events {
 		asked = asked || (e.Kind == Request && e.Ignored == "")
 		switch {
-		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review] || r.wasAdmitted(e.Source.ID):
+		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review]:
+		case r.wasAdmitted(e.Source.ID), slices.Contains(r.sources.NoRemarks, e.Finding.IDs[0]):
 		case r.policy.NamesReviewers(), !asked && e.Source.Surface == onComment:
 			e.Ignored = MereRemark
 		}

@@ -23,9 +23,7 @@ func (r *reader) readTimeline() []*Event {
 		}
 		e := &Event{Kind: Request, At: Position{At: entry.At}, Source: Source{Medium: InTimeline, URL: r.pull.URL}}
 		for _, reviewer := range r.panel.All() {
-			// A token that cannot see a team is shown a request for nobody.
-			hidden := reviewer.Target.Team != "" && entry.Reviewer == pr.Reviewer{} && entry.By.Is(r.actor)
-			if hidden || entry.Reviewer.Is(reviewer.Target) {
+			if r.asks(entry, &reviewer) {
 				e.Asks = append(e.Asks, reviewer.Name)
 			}
 		}
@@ -42,6 +40,22 @@ func (r *reader) readTimeline() []*Event {
 	return events
 }
 
+// asks reports whether a review request is for a reviewer. A team is also asked again through a member who has approved for it.
+func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
+	switch asked := request.Reviewer; {
+	case asked.Is(reviewer.Target):
+		return true
+	case reviewer.Target.Team == "":
+		return false
+	case asked == pr.Reviewer{}:
+		// A token that cannot see a team is shown a request for nobody.
+		return request.By.Is(r.actor)
+	}
+	return slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool {
+		return review.State == pr.Approved && review.Author.Is(request.Reviewer.Account) && review.At.Before(request.At) && r.speaksFor(reviewer, review.Author)
+	})
+}
+
 // readChecks returns what each reviewer says through its own checks, which are about the head.
 func (r *reader) readChecks() []*Event {
 	var events []*Event
@@ -50,24 +64,15 @@ func (r *reader) readChecks() []*Event {
 			continue
 		}
 		for _, check := range r.pull.Checks {
-			if reviewer.Preset.OwnsCheck(check.Name) {
-				events = append(events, r.leftOfRun(&reviewer, check)...)
+			if !reviewer.Preset.OwnsCheck(check.Name) {
+				continue
 			}
+			replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool {
+				return other.Name == check.Name && other.IsStatus == check.IsStatus && other.By == check.By && other.ID > check.ID
+			})
+			// A newer run replaces a verdict, but closes no finding.
+			events = append(events, slices.DeleteFunc(r.readCheck(&reviewer, check), func(e *Event) bool { return replaced && e.Kind != Raise })...)
 		}
-	}
-	return events
-}
-
-// leftOfRun returns what a run of a reviewer's check still says. A newer run replaces its findings only by a result of its own.
-func (r *reader) leftOfRun(reviewer *policy.Reviewer, check pr.Check) []*Event {
-	events := r.readCheck(reviewer, check)
-	for _, newer := range r.pull.Checks {
-		if newer.Name != check.Name || newer.IsStatus != check.IsStatus || newer.By != check.By || newer.ID <= check.ID {
-			continue
-		} else if reading, _ := reviewer.Preset.ReadCheck(newer); reading.Verdict {
-			return nil
-		}
-		events = slices.DeleteFunc(events, func(e *Event) bool { return e.Kind != Raise })
 	}
 	return events
 }

@@ -18,6 +18,9 @@ type Sources struct {
 	Cache Cache
 	// Admitted are the posts whose objections counted under earlier settings. They still do, so that a change of rule closes none.
 	Admitted []int64
+	// NoRemarks are the ids of top-level findings that have counted. None becomes a mere remark because the first request
+	// is deleted, or because its author is no longer a reviewer.
+	NoRemarks []string
 }
 
 // Facts holds what this run has fetched. Each is absent until a [Need] has asked for it.

@@ -59,7 +59,7 @@ func (a *advancer) judge() {
 
 	a.acknowledge(orders)
 	a.noteFindings()
-	a.noteBlockers()
+	a.noteBlockers(a.verdict)
 	a.noteFixes()
 	a.noteCI()
 	a.noteStandings()

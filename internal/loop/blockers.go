@@ -36,7 +36,10 @@ func (p planner) awaitBlockers() *Step {
 	}
 	request := v.ChangeRequests[0]
 	why := reason.ChangeRequestStands.For(request.By.String()).Linking(request.Source.URL)
-	if p.isAuthorsTurn(request) {
+	if !request.By.IsHeard() {
+		why.Code = reason.ChangeRequestByOutsider.Code
+		return p.stop(AwaitingDecision, why, request.Source.URL)
+	} else if p.isAuthorsTurn(request) {
 		return p.wait(WaitingFix, why, turnOf(Author))
 	}
 	forgotten := reason.ChangeRequestForgotten.For(request.By.String()).Linking(request.Source.URL)
@@ -47,9 +50,13 @@ func (p planner) awaitBlockers() *Step {
 // awaitGoAhead waits for a hold to be lifted. Only one that a person or the author is known to have placed has no deadline.
 func (p planner) awaitGoAhead(hold *verdict.Finding) *Step {
 	why := reason.Held.For(hold.By.String()).About(hold.ID).Linking(hold.URL)
-	if hold.Vague {
+	switch by := hold.Raised.By; {
+	case !by.IsHeard():
+		why.Code = reason.HeldByOutsider.Code
+		return p.stop(AwaitingDecision, why, hold.ID)
+	case hold.Vague:
 		why.Code = reason.PostUnreadable.Code
-	} else if !hold.By.App || hold.By.Is(p.pull.Author) {
+	case !by.IsBot() || by.Is(p.pull.Author):
 		return p.wait(WaitingFix, why, turnOf(Reviewer, hold.By.Login))
 	}
 	ends := hold.Raised.At.At.Add(p.timeoutFor(hold.Raised.By))
@@ -110,7 +117,7 @@ func (p planner) askRequesters() *Step {
 			return slices.Contains(request.By.Reviewers, r.Name) && r.stance != verdict.Approving
 		})
 		switch {
-		case onPanel, request.By.App, request.By.Login == "", p.isAuthorsTurn(request):
+		case onPanel, request.By.App, request.By.Login == "", !request.By.IsHeard(), p.isAuthorsTurn(request):
 		case slices.ContainsFunc(p.pull.Awaited, target.Is), slices.Contains(p.state.Delivered, key):
 		default:
 			name := request.By.String()
@@ -128,6 +135,9 @@ func (p planner) requesterKey(request *evidence.Event) string {
 
 // isAuthorsTurn reports whether a change request has yet to be answered: it has a finding to fix, or no words and no push since.
 func (p planner) isAuthorsTurn(request *evidence.Event) bool {
+	if !request.Commits.MayBe(p.pull.Head) || !request.By.IsHeard() {
+		return false
+	}
 	own := p.verdict.Where(func(f *verdict.Finding) bool { return f.Raised.By == request.By })
 	// It may stand for any finding of its author that no push has dealt with. GitHub does not say when a thread was resolved.
 	wordless := !slices.ContainsFunc(own, func(f *verdict.Finding) bool {
@@ -135,5 +145,5 @@ func (p planner) isAuthorsTurn(request *evidence.Event) bool {
 	})
 	relented := slices.ContainsFunc(p.record.Of(evidence.Approve), func(e *evidence.Event) bool { return e.By == request.By && e.After(request) })
 	askedAgain := slices.ContainsFunc(p.pull.Awaited, pr.Reviewer{Account: request.By.Account}.Is)
-	return request.Commits.MayBe(p.pull.Head) && ((wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix))
+	return (wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)
 }

@@ -66,6 +66,9 @@ func (a *advancer) noteFindings() {
 	for _, f := range a.verdict.Findings {
 		t := f.Thread()
 		if t == nil {
+			if f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {
+				seen.Findings = including(seen.Findings, f.ID, keptFindings)
+			}
 			continue
 		}
 		if key := verdict.ThreadKey(t); t.Resolved && !resolved[key] && len(seen.Resolved) < keptThreads {
@@ -85,9 +88,9 @@ func (a *advancer) noteFindings() {
 }
 
 // noteBlockers remembers the blockers that no post shows.
-func (a *advancer) noteBlockers() {
+func (a *advancer) noteBlockers(v *verdict.Verdict) {
 	seen := &a.state.Seen
-	for _, f := range a.verdict.Where((*verdict.Finding).Blocks) {
+	for _, f := range v.Where((*verdict.Finding).Blocks) {
 		if f.Raised.Source.Medium == evidence.InPost || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
 			continue
 		}
@@ -97,7 +100,7 @@ func (a *advancer) noteBlockers() {
 		}
 		if len(seen.Blockers) >= MaxTaskFindings {
 			seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
-				return a.verdict.Any(func(f *verdict.Finding) bool { return f.ID == old.ID && f.Open() })
+				return !v.Any(func(f *verdict.Finding) bool { return f.ID == old.ID && !f.Open() })
 			})
 		}
 		if len(seen.Blockers) < MaxTaskFindings {

@@ -135,15 +135,17 @@ var (
 
 // Findings.
 var (
-	AuthorFixes            = define("author-fixes")
-	AuthorAnswers          = define("author-answers")
-	Held                   = define("held")
-	WaitingForReply        = define("waiting-for-reply")
-	NoReply                = define("no-reply")
-	PostUnreadable         = define("post-unreadable")
-	ChangeRequestStands    = define("change-request-stands")
-	ChangeRequestForgotten = define("change-request-forgotten")
-	NitsAwaitDecision      = define("nits-await-decision")
+	AuthorFixes             = define("author-fixes")
+	AuthorAnswers           = define("author-answers")
+	Held                    = define("held")
+	WaitingForReply         = define("waiting-for-reply")
+	NoReply                 = define("no-reply")
+	HeldByOutsider          = define("held-by-outsider")
+	ChangeRequestByOutsider = define("change-request-by-outsider")
+	PostUnreadable          = define("post-unreadable")
+	ChangeRequestStands     = define("change-request-stands")
+	ChangeRequestForgotten  = define("change-request-forgotten")
+	NitsAwaitDecision       = define("nits-await-decision")
 )
 
 // Fix rounds. Cause names what the task is about.

@@ -81,7 +81,7 @@ type Seen struct {
 	DismissedReplies map[string]int64      `json:"dismissed_replies,omitempty"`
 	Open             []string              `json:"open,omitempty"`
 	Late             []string              `json:"late,omitempty"`
-	Findings         []string              `json:"findings,omitempty"` // Only read: the next tick turns it into Admitted.
+	Findings         []string              `json:"findings,omitempty"`
 	Admitted         []int64               `json:"admitted,omitempty"`
 	Blockers         []evidence.Remembered `json:"blockers,omitempty"`
 	Untouched        map[string]pr.SHA     `json:"untouched,omitempty"`

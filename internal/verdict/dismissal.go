@@ -24,7 +24,7 @@ func (j *judge) dismissals(all []*Finding, orders []*evidence.Event) []dismissal
 	for _, order := range orders {
 		// A comment that was edited into another finding keeps its id, but is not what was dismissed.
 		meant := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
-			byWords := f.Thread() == nil && !f.IsHold()
+			byWords := f.Thread() == nil && !f.IsHold() && !f.allWordsCount()
 			return !f.IsCalled(order.Command.Subject) || (!byWords && f.Raised.After(order)) || j.inheritedID(f, order.Command.Subject)
 		})
 		// A post that says the same thing twice has one id for both. Two posts share one only by chance.
@@ -77,12 +77,16 @@ func (d dismissal) covers(f *Finding) bool {
 	return later && identical && f.Raised.By == meant.Raised.By && (apart <= near || anywhere)
 }
 
-// isRepeatedBy reports whether a finding has the words of the one that was dismissed. A fingerprint leaves out
-// quotes, code and line numbers, but without a file or a vendor's layout those may be all that says what it is about.
+// isRepeatedBy reports whether a finding has the words of the one that was dismissed.
 func (d dismissal) isRepeatedBy(f *Finding) bool {
 	wordsOf := func(of *Finding) []string {
 		return strings.FieldsFunc(strings.ToLower(of.Body), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
-	allWordsCount := f.Path == "" && f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost
-	return f.Fingerprint() == d.fingerprint && (!allWordsCount || slices.Equal(wordsOf(f), wordsOf(d.meant)))
+	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(wordsOf(f), wordsOf(d.meant)))
+}
+
+// allWordsCount reports whether it has neither a file nor a vendor's layout. Its id and fingerprint leave out
+// quotes, code and line numbers, which may then be all that says what it is about.
+func (f *Finding) allWordsCount() bool {
+	return f.Path == "" && f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost
 }

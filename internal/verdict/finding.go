@@ -144,10 +144,7 @@ func (j *judge) findings(v *Verdict) []*Finding {
 		if e.Finding == nil {
 			continue
 		}
-		f := &Finding{
-			Finding: e.Finding.Finding, ID: e.Finding.IDs[0], URL: e.Source.URL, By: e.By.Account, Reviewer: j.reviewerOf(e.By), Raised: e,
-			OnHead: e.Commits.MayBe(j.pull.Head), Vague: e.Finding.Vague, Private: e.Finding.Private,
-		}
+		f := j.findingOf(e)
 		f.holdsReview = slices.ContainsFunc(j.votes[e.By], func(v vote) bool { return v.OnlyNits && v.SharesPost(e) })
 		if f.lineage = firsts[f.Thread()]; f.lineage == nil || f.Thread() == nil {
 			f.lineage, firsts[f.Thread()] = f, f
@@ -161,6 +158,14 @@ func (j *judge) findings(v *Verdict) []*Finding {
 		f.ClosedBy = j.closure(f, dismissals)
 	}
 	return all
+}
+
+// findingOf returns what an event raises, before anything that was said of it is taken into account.
+func (j *judge) findingOf(e *evidence.Event) *Finding {
+	return &Finding{
+		Finding: e.Finding.Finding, ID: e.Finding.IDs[0], URL: e.Source.URL, By: e.By.Account, Reviewer: j.reviewerOf(e.By), Raised: e,
+		OnHead: e.Commits.MayBe(j.pull.Head), Vague: e.Finding.Vague, Private: e.Finding.Private,
+	}
 }
 
 func (j *judge) reviewerOf(by *evidence.Author) string {

@@ -44,7 +44,7 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 		// A dismissal takes the words that went with that approval, but leaves another formal one.
 		return retracted.when(e.Source.Medium != evidence.InTimeline || !assent.Formal)
 	case evidence.Hold:
-		return retracted.when(j.liftedBy(e, said) == nil)
+		return retracted.when(!j.isLifted(j.findingOf(e)))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
@@ -72,6 +72,8 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 	switch tone := e.Reading.Tone; {
 	case j.isOfOlderCode(e, assent):
 		return stands
+	case tone.Retracts && !tone.Holds && !e.Reading.Verdict:
+		return retracted
 	case e.By.Preset == nil && !tone.Holds && (tone.Doubts || !slices.ContainsFunc(said, raises)):
 		// An objection that is no finding, as an unnamed writer's comment, has no other way to count.
 		return retracted
@@ -90,7 +92,9 @@ func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands
 	case e.By.IsBot():
-		doubts := e.Kind == evidence.Unclear && e.Source.Thread == nil && !j.isOfOlderCode(e, assent) && (inWords || tone.Doubts || e.Reading.Verdict)
+		// A bot's reply in a thread is chat, unless it goes back on something outright.
+		chat := e.Source.IsReply && !tone.Retracts && !tone.Holds
+		doubts := e.Kind == evidence.Unclear && !chat && !j.isOfOlderCode(e, assent) && (inWords || tone.Doubts || e.Reading.Verdict)
 		return max(overtaken.when(doubts), retracted.when(doubts && (sameCode || tone.Retracts)))
 	case tone.Doubts:
 		return retracted
