@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/reason"
 	"reviewloop/internal/review"
@@ -185,35 +184,11 @@ func (s *Stack) For(subject Subject) (*Config, error) {
 	if faults != nil {
 		return nil, &ClashError{faults}
 	}
-	c.Notes, c.Policy.OtherReviewers, c.Policy.OtherFixers = notes, s.otherReviewers(c.Policy), s.otherFixers(c.Policy)
+	c.Notes = notes
+	for _, other := range append([]*Config{s.Base}, s.Variants...) {
+		addOthers(c.Policy, other.Policy)
+	}
 	return c, nil
-}
-
-// otherFixers returns the logins of the agents that the base or any rule mentions, and this policy does not.
-func (s *Stack) otherFixers(own *policy.Policy) []string {
-	var others []string
-	for _, c := range append([]*Config{s.Base}, s.Variants...) {
-		for _, login := range c.Policy.FixerLogins() {
-			if !slices.Contains(own.FixerLogins(), login) && !slices.Contains(others, login) {
-				others = append(others, login)
-			}
-		}
-	}
-	return others
-}
-
-// otherReviewers returns the reviewers whom the base or any rule names, and this policy does not.
-func (s *Stack) otherReviewers(own *policy.Policy) []policy.Reviewer {
-	all := slices.Concat(own.Reviewers, own.FinalReviewers)
-	count := len(all)
-	for _, c := range append([]*Config{s.Base}, s.Variants...) {
-		for _, r := range slices.Concat(c.Policy.Reviewers, c.Policy.FinalReviewers) {
-			if r.Named() {
-				all = addReviewer(all, r)
-			}
-		}
-	}
-	return append([]policy.Reviewer(nil), all[count:]...)
 }
 
 func (s *Stack) matching(subject *Subject) []rule {

@@ -15,7 +15,7 @@ import (
 // Each effective setting stands under its name. Where a file had a part in them, "file" names it, "rules" lists the
 // rules that matched, and the workflow's own inputs stand under "input:NAME". Otherwise the settings are the inputs.
 // "for:NAME" lists the reviewers for whom a review command or logins were written, and "others" has a line for each
-// reviewer whom only other rules name: the name, and then the logins. "other-fixers" lists the logins of such fixers.
+// reviewer whom only other rules or earlier settings name: the name, and then the logins. "other-fixers" lists the logins of such fixers.
 type Stored map[string]string
 
 const (
@@ -42,14 +42,7 @@ func (c *Config) Stored(redact func(string) string) Stored {
 			}
 		}
 	}
-	if keep("", c.Values); c.File == "" {
-		return stored
-	}
-	keep(inputPrefix, c.Inputs)
-	stored[fileKey] = c.File
-	if names := strings.Join(c.Policy.Rules, "\n"); names != "" && len(names) <= maxStored {
-		stored[rulesKey] = redact(names)
-	}
+	keep("", c.Values)
 	var others []string
 	for _, r := range c.Policy.OtherReviewers {
 		others = append(others, strings.Join(append([]string{r.Name}, r.Logins...), " "))
@@ -59,6 +52,14 @@ func (c *Config) Stored(redact func(string) string) Stored {
 	}
 	if text := strings.Join(c.Policy.OtherFixers, "\n"); text != "" && len(text) <= maxStored {
 		stored[otherFixersKey] = text
+	}
+	if c.File == "" {
+		return stored
+	}
+	keep(inputPrefix, c.Inputs)
+	stored[fileKey] = c.File
+	if names := strings.Join(c.Policy.Rules, "\n"); names != "" && len(names) <= maxStored {
+		stored[rulesKey] = redact(names)
 	}
 	for _, name := range reviewerOverrides {
 		if meant := c.Values[name].meantFor; meant != nil {

@@ -70,7 +70,27 @@ func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
 		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
 		return c.Kind != Raise && c.Kind != Doubt && !isPersonal
 	})
-	return slices.Concat(r.objectionIn(p, by, first), r.doubtIn(p, by, below), r.holdIn(p, by, review.WithoutCommands(body, nil)), against)
+	return slices.Concat(r.objectionIn(p, by, first), r.asideIn(p, by, r.afterTrigger(first)), r.doubtIn(p, by, below), r.holdIn(p, by, review.WithoutCommands(body, nil)), against)
+}
+
+// afterTrigger returns what follows the review command that opens a line.
+func (r *reader) afterTrigger(line string) string {
+	length := 0
+	for _, command := range r.policy.Commands() {
+		if words.OpensWith(line, command) {
+			length = max(length, len(strings.Fields(command)))
+		}
+	}
+	fields := strings.Fields(line)
+	return strings.Join(fields[min(length, len(fields)):], " ")
+}
+
+// asideIn returns an Aside if a person's words are more than small talk.
+func (r *reader) asideIn(p *post, by *Author, text string) []*claim {
+	if by.IsBot() || text == "" || r.sources.Facts.Classify(nil, p.surface, text).Tone.SmallTalk {
+		return nil
+	}
+	return []*claim{{Event: Event{Kind: Aside, Text: text}, wording: text}}
 }
 
 // objectionIn returns a doubt if a person's words retract or report a fault.
@@ -123,7 +143,7 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 		return []*claim{{Event: Event{Kind: Hold, Finding: hold, Text: text}, wording: text}}
 	case tone.Releases || (by.OnlyAuthor && reading.Label == review.Approval):
 		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
-	case by.OnlyAuthor && (tone.Retracts || (tone.Insists && (p.thread == nil || p.thread.Comments[0].Author.Is(by.Account)))):
+	case by.OnlyAuthor && (tone.Retracts || tone.Insists):
 		return doubt(text)
 	}
 	return nil

@@ -48,6 +48,7 @@ const (
 	Hold      Kind = "hold"      // A word not to merge.
 	Release   Kind = "release"   // A go-ahead.
 	Doubt     Kind = "doubt"     // Second thoughts that are no statement: beside a request, in a formal approval, or by its dismissal.
+	Aside     Kind = "aside"     // Other words on the line of a request or a command, unless they are small talk.
 	Dismissed Kind = "dismissed" // A review that was dismissed, at the time when it was given.
 	Request   Kind = "request"   // Someone asked for a review.
 	Order     Kind = "order"     // A /reviewloop command.

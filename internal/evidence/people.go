@@ -17,7 +17,7 @@ type Author struct {
 	Preset    *review.Preset
 	// Trusted is set if its words count on every surface. An app's reviews and inline comments count without it.
 	Trusted bool
-	// OnlyBlocks is set if it is trusted only because a rule that does not apply names it.
+	// OnlyBlocks is set if its words count only because of a rule that does not apply, or of earlier settings.
 	OnlyBlocks bool
 	// OnlyAuthor is set for the pull request's author, unless that is also its reviewer.
 	OnlyAuthor bool
@@ -109,9 +109,8 @@ func (r *reader) author(who pr.Account) *Author {
 		// The author's words count for little, so their access is looked up only where it matters.
 		a.Trusted = a.IsActor || (!a.OnlyAuthor && r.CanWrite(who, r.lastWrote[who]))
 	}
-	if !a.Trusted && len(a.Reviewers) > 0 {
-		a.Trusted, a.OnlyBlocks = true, true
-	}
+	a.OnlyBlocks = !a.Trusted && (len(a.Reviewers) > 0 || r.admitted[who])
+	a.Trusted = a.Trusted || len(a.Reviewers) > 0
 	return a
 }
 

@@ -127,12 +127,12 @@ func whyUntrusted(by *Author) Ignored {
 
 func (r *reader) whyIgnored(e *Event, p *post, counts bool) Ignored {
 	switch {
-	case e.Kind == Mention, e.Kind == Answer, (e.Finding != nil || e.Kind == RequestChanges) && r.wasAdmitted(p.ID):
+	case e.Kind == Mention, e.Kind == Answer:
 	case e.Kind == Request && !r.mayAsk(e.By), e.Kind == Order && e.Command.Denied && !e.By.Is(r.pull.Author):
 		return NoAccess
 	case p.Minimized && (e.Kind == Approve || e.Kind == Release) && !e.Formal:
 		return HiddenComment
-	case e.Kind == Request, e.Kind == Order, e.By.OnlyAuthor && (e.Kind == Hold || e.Kind == Release || e.Kind == Doubt):
+	case e.Kind == Request, e.Kind == Order, r.wasAdmitted(p.ID), e.By.OnlyAuthor && (e.Kind == Hold || e.Kind == Release || e.Kind == Doubt):
 	case e.By.OnlyAuthor:
 		return AuthorsWords
 	case !counts:

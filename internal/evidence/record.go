@@ -69,20 +69,23 @@ type reader struct {
 	authors      map[pr.Account]*Author
 	// lastWrote is when each account last wrote or edited. A permission read before then is out of date.
 	lastWrote map[pr.Account]time.Time
-	posted    map[Marker]pr.Post
+	// admitted holds the accounts that have an admitted post.
+	admitted map[pr.Account]bool
+	posted   map[Marker]pr.Post
 }
 
 // Read returns the record of a pull request.
 func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Record {
 	r := &reader{
 		Inquiry: NewInquiry(pull, sources), policy: settings, forcePushes: forcePushes(pull), knownCommits: knownCommits(pull),
-		authors: map[pr.Account]*Author{}, lastWrote: map[pr.Account]time.Time{}, posted: map[Marker]pr.Post{},
+		authors: map[pr.Account]*Author{}, lastWrote: map[pr.Account]time.Time{}, admitted: map[pr.Account]bool{}, posted: map[Marker]pr.Post{},
 		fixerLogins: slices.Concat(settings.FixerLogins(), settings.OtherFixers),
 	}
 	r.actor, r.panel, r.heads = r.Actor(), panelOf(r.Inquiry, settings), headsSinceForcePush(r.Inquiry)
 	posts := postsOf(pull)
 	for _, p := range posts {
 		r.lastWrote[p.Author] = pr.Later(r.lastWrote[p.Author], p.WrittenAt())
+		r.admitted[p.Author] = r.admitted[p.Author] || r.wasAdmitted(p.ID)
 	}
 	var events []*Event
 	for _, p := range posts {
@@ -125,7 +128,7 @@ func (r *reader) ignoreRemarks(events []*Event) {
 		asked = asked || (e.Kind == Request && e.Ignored == "")
 		switch {
 		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review]:
-		case r.wasAdmitted(e.Source.ID), slices.Contains(r.sources.NoRemarks, e.Finding.IDs[0]):
+		case slices.Contains(r.sources.FindingPosts, e.Source.ID), slices.Contains(r.sources.FindingIDs, e.Finding.IDs[0]):
 		case r.policy.NamesReviewers(), !asked && e.Source.Surface == onComment:
 			e.Ignored = MereRemark
 		}

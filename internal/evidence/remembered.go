@@ -9,7 +9,8 @@ import (
 )
 
 // Remembered is a blocker from a reviewer's check or from outside GitHub. No post shows it, so a new head
-// or a change of rule would lose it. It can only block. Its JSON is stored.
+// or a change of rule would lose it. So would a placeholder or an outage notice with which a bot overwrites its summary.
+// It can only block. Its JSON is stored.
 type Remembered struct {
 	ID          string       `json:"id"`
 	Fingerprint string       `json:"print"`
@@ -18,6 +19,8 @@ type Remembered struct {
 	At          time.Time    `json:"at"`
 	URL         string       `json:"url,omitempty"`
 	Level       review.Level `json:"level,omitempty"`
+	// Summary is the comment that it stood in, if any.
+	Summary int64 `json:"summary,omitempty"`
 	// Path and Title are left out for a private finding.
 	Path    string `json:"path,omitempty"`
 	Title   string `json:"title,omitempty"`

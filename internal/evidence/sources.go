@@ -16,11 +16,12 @@ type Sources struct {
 	Facts *Facts
 	// Cache stands in for the facts that have not been fetched.
 	Cache Cache
-	// Admitted are the posts whose objections counted under earlier settings. They still do, so that a change of rule closes none.
+	// Admitted are the posts that counted under earlier settings. They still block, and settle their author's own objections.
 	Admitted []int64
-	// NoRemarks are the ids of top-level findings that have counted. None becomes a mere remark because the first request
-	// is deleted, or because its author is no longer a reviewer.
-	NoRemarks []string
+	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because
+	// the first request is deleted, or because its author is no longer a reviewer.
+	FindingPosts []int64
+	FindingIDs   []string
 }
 
 // Facts holds what this run has fetched. Each is absent until a [Need] has asked for it.

@@ -23,21 +23,39 @@ func (a *advancer) readRecord() {
 		return
 	}
 	a.noteBlockers(former)
-	objections := slices.Clone(former.ChangeRequests)
-	// Its author will no longer be heard, so what they have settled themselves stays settled.
-	for _, f := range former.Where(func(f *verdict.Finding) bool { return !f.ClosedBy.IsByItsAuthor() }) {
-		objections = append(objections, f.Raised)
+	a.noteTopLevelFindings(former)
+	a.admitObjectors(record)
+	a.record = a.readUnder(a.policy)
+}
+
+// admitObjectors admits the posts that no longer count of each account that has objected: its objections, and what it has said of them.
+func (a *advancer) admitObjectors(former *evidence.Record) {
+	objectors, counting := map[*evidence.Author]bool{}, map[int64]bool{}
+	for _, e := range former.Events {
+		objectors[e.By] = objectors[e.By] || (e.Ignored == "" && (e.Finding != nil || e.Kind == evidence.RequestChanges))
 	}
-	for _, e := range objections {
-		counts := slices.ContainsFunc(a.record.Of(e.Kind), func(still *evidence.Event) bool { return still.Source.ID == e.Source.ID })
-		if !counts && e.Source.Medium == evidence.InPost {
+	for _, e := range a.record.Events {
+		counting[e.Source.ID] = counting[e.Source.ID] || (e.Ignored == "" && e.Kind.IsStatement())
+	}
+	for _, e := range former.Events {
+		if objectors[e.By] && e.Ignored == "" && e.Kind.IsStatement() && e.Source.Medium == evidence.InPost && !counting[e.Source.ID] {
 			a.state.Seen.Admitted = including(a.state.Seen.Admitted, e.Source.ID, keptFindings)
 		}
 	}
-	a.record = a.readUnder(a.policy)
+}
+
+// noteTopLevelFindings remembers the posts whose findings count only by who made them and when.
+func (a *advancer) noteTopLevelFindings(v *verdict.Verdict) {
+	for _, f := range v.Findings {
+		if e := f.Raised; f.Thread() == nil && e.By.Preset == nil && e.Source.Medium == evidence.InPost && !f.IsHold() {
+			a.state.Seen.FindingPosts = including(a.state.Seen.FindingPosts, e.Source.ID, keptFindings)
+		}
+	}
 }
 
 func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
 	seen := &a.state.Seen
-	return evidence.Read(a.pull, settings, evidence.Sources{Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, NoRemarks: seen.Findings})
+	return evidence.Read(a.pull, settings, evidence.Sources{
+		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
+	})
 }

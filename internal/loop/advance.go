@@ -59,6 +59,7 @@ func (a *advancer) judge() {
 
 	a.acknowledge(orders)
 	a.noteFindings()
+	a.noteTopLevelFindings(a.verdict)
 	a.noteBlockers(a.verdict)
 	a.noteFixes()
 	a.noteCI()

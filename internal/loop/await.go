@@ -108,12 +108,9 @@ func (p planner) timedOut(r reviewer) *Step {
 	step := p.stop(outcome, why.When(p.deadlineOf(r)))
 	// The outcome may change with a late placeholder, but it is the same stop.
 	causes := []string{r.Name, r.onHead.Request.At.String()}
-	for _, e := range p.record.Events {
-		// A late approval that ended this stop, and has since been lost, makes it a new one.
-		approved := e.Kind == evidence.Dismissed || (e.Kind == evidence.Approve && e.Formal && e.Commits.Are(p.pull.Head))
-		if approved && r.IsAnsweredBy(e.By) && e.At.At.After(p.deadlineOf(r)) {
-			causes = append(causes, e.Source.URL)
-		}
+	if late := r.onHead.ApprovedLate; late.After(p.deadlineOf(r)) {
+		// That approval ended this stop and has since been lost, which makes it a new one.
+		causes = append(causes, stamp(late))
 	}
 	step.notice = p.key(string(ReviewTimeout), causes...)
 	return step

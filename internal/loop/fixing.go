@@ -220,7 +220,7 @@ func (s *Situation) newTask(cause state.Cause, method policy.Method, findings []
 		// An agent gets one entry for a thread, with all that was said in it, and one for two reviewers who agree.
 		for j, other := range findings[:i] {
 			alike := other.Severity == f.Severity && t.Items[j].Twin == "" && method.Can().Judges
-			if alike && ((item.Thread != 0 && item.Thread == t.Items[j].Thread) || (other.By != f.By && review.Same(other.Finding, f.Finding))) {
+			if alike && ((item.Thread != 0 && item.Thread == t.Items[j].Thread) || (other.By != f.By && f.IsBeside(other) && review.Same(other.Finding, f.Finding))) {
 				item.Twin = other.ID
 			}
 		}
@@ -249,13 +249,30 @@ type Brief struct {
 
 func (s *Situation) brief(t *state.Task) Brief {
 	b := Brief{Task: *t, Checks: where(s.verdict.CI.In(pr.Failed), func(c pr.Check) bool { return slices.Contains(t.Checks, c.Name) })}
-	b.Findings = s.verdict.Where(func(f *verdict.Finding) bool {
-		return slices.ContainsFunc(t.Items, func(i state.Item) bool { return f.IsCalled(i.ID) && i.Twin == "" })
-	})
+	for _, f := range s.verdict.Findings {
+		if i := slices.IndexFunc(t.Items, func(i state.Item) bool { return f.IsCalled(i.ID) && i.Twin == "" }); i >= 0 {
+			b.Findings = append(b.Findings, s.withTwins(f, where(t.Items, func(twin state.Item) bool { return twin.Twin == t.Items[i].ID })))
+		}
+	}
 	if misses := s.misses(t.Cause); len(misses) > 0 {
 		b.LastFailure = misses[len(misses)-1].Reason
 	}
 	return b
+}
+
+// withTwins returns a finding with the words of its twins in other threads, since the fixer's one answer is for them all.
+func (s *Situation) withTwins(f *verdict.Finding, twins []state.Item) *verdict.Finding {
+	entry := *f
+	for _, item := range twins {
+		if twin := s.findingCalled(item.ID); twin != nil && (twin.Thread() == nil || twin.Thread() != f.Thread()) {
+			by := twin.By.String()
+			if twin.Line != f.Line {
+				by += ", on line " + strconv.Itoa(twin.Line)
+			}
+			entry.History = slices.Concat(entry.History, []verdict.Remark{{By: by, Text: twin.Body}}, twin.History)
+		}
+	}
+	return &entry
 }
 
 // assign gives a task to a fixer, within the budget.

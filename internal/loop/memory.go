@@ -15,9 +15,15 @@ import (
 
 // recallBlockers adds the remembered blockers to the record. A reviewer outside GitHub lists all that
 // is still open in each answer, so its answer on this head replaces those that it raised before.
+// A bot's summary speaks for itself, unless the bot has overwritten it with something that is no review.
 func (a *advancer) recallBlockers() {
 	seen := &a.state.Seen
 	seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
+		if old.Summary != 0 {
+			return slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
+				return e.At.Comment == old.Summary && slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal}, e.Kind)
+			})
+		}
 		return !slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
 			return e.Source.Medium == evidence.InChannel && e.Commits.Are(a.pull.Head) && slices.Contains(e.By.Reviewers, old.Reviewer)
 		})
@@ -66,9 +72,6 @@ func (a *advancer) noteFindings() {
 	for _, f := range a.verdict.Findings {
 		t := f.Thread()
 		if t == nil {
-			if f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {
-				seen.Findings = including(seen.Findings, f.ID, keptFindings)
-			}
 			continue
 		}
 		if key := verdict.ThreadKey(t); t.Resolved && !resolved[key] && len(seen.Resolved) < keptThreads {
@@ -87,14 +90,18 @@ func (a *advancer) noteFindings() {
 	}
 }
 
-// noteBlockers remembers the blockers that no post shows.
+// noteBlockers remembers the blockers that no post shows, or that a bot may overwrite.
 func (a *advancer) noteBlockers(v *verdict.Verdict) {
 	seen := &a.state.Seen
 	for _, f := range v.Where((*verdict.Finding).Blocks) {
-		if f.Raised.Source.Medium == evidence.InPost || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
+		inSummary := f.Raised.By.Preset != nil && f.Raised.At.Comment != 0 && !f.IsHold()
+		if (f.Raised.Source.Medium == evidence.InPost && !inSummary) || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
 			continue
 		}
 		b := evidence.Remembered{ID: f.ID, Fingerprint: f.Fingerprint(), Reviewer: f.Reviewer, Commit: a.pull.Head, At: f.Raised.At.At, URL: f.URL, Level: f.Level, Private: f.Private}
+		if inSummary {
+			b.Summary, b.Commit = f.Raised.At.Comment, f.Raised.Commits.Newest
+		}
 		if !f.Private {
 			b.Path, b.Title = f.Path, words.Clip(f.Title(), 80)
 		}

@@ -95,6 +95,11 @@ func TestWhatClosesAFindingWithoutAThread(t *testing.T) {
 		{"not a commit that was made before it", then(push, func(f *fixture) { f.pull.Commits[1].CommittedAt = start }), loop.WaitingFix, 0},
 		{"not a new base", then(func(f *fixture) { f.pull.Base = "release"; f.event(pr.BaseChanged) }), loop.WaitingFix, 0},
 		{"not a rule that names the reviewers", then(func(f *fixture) { f.useRequests(pr.Reviewer{Account: rita}) }), loop.WaitingFix, 0},
+		{"not one under a state that lists the finding by its id", then(func(f *fixture) {
+			id := f.tick().OpenFindings()[0].ID
+			f.state.Seen.Findings, f.state.Seen.FindingPosts, f.stored = []string{id}, nil, nil
+			f.useRequests(pr.Reviewer{Account: rita})
+		}), loop.WaitingFix, 0},
 		{"not an approval that it stands in", func(f *fixture) { f.review(maya, pr.Approved, objection) }, loop.WaitingFix, 0},
 		{"not the loss of the state", then(func(f *fixture) { f.state = nil }), loop.WaitingFix, 0},
 		{"a dismissal before a typo was mended", then(dismisses, edits(maya, blocker, strings.Replace(blocker, "map", "maps", 1))), loop.Approved, 0},

@@ -136,7 +136,9 @@ func (a *advancer) noteStandings() {
 	for _, s := range a.verdict.Standings {
 		asked := a.headReview(s.Name)
 		if s.Stance == verdict.Approving {
-			asked.Again = false
+			if asked.Again = false; s.Request != nil && s.Basis.At.At.After(s.Request.Deadline) {
+				asked.ApprovedLate = s.Basis.At.At
+			}
 		}
 		if request := asked.Request; request != nil && s.First != nil && !request.Answered {
 			request.Answered = true

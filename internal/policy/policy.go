@@ -16,7 +16,7 @@ type Policy struct {
 	Reviewers []Reviewer
 	// FinalReviewers are people and teams who are asked last. Each must approve.
 	FinalReviewers []Reviewer
-	// OtherReviewers are those that only other rules of the settings name. Their findings count, so
+	// OtherReviewers are those that only other rules, or earlier settings, name. Their findings count, so
 	// that a change of rule closes none. They approve nothing.
 	OtherReviewers []Reviewer
 	// OtherFixers are the logins of agents that only other rules mention, so that a change of rule makes no reviewer of a fixer.

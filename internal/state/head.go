@@ -125,6 +125,8 @@ type HeadReview struct {
 	Passes  int               `json:"passes,omitempty"`
 	// Asked counts the passes by their purpose.
 	Asked map[Purpose]int `json:"asked,omitempty"`
+	// ApprovedLate is the time of the last approval that came after the deadline.
+	ApprovedLate time.Time `json:"approved_late,omitzero"`
 	// Again is set by a retry, until the next request.
 	Again bool  `json:"again,omitempty"`
 	Stop  *Stop `json:"stop,omitempty"`

@@ -81,7 +81,8 @@ type Seen struct {
 	DismissedReplies map[string]int64      `json:"dismissed_replies,omitempty"`
 	Open             []string              `json:"open,omitempty"`
 	Late             []string              `json:"late,omitempty"`
-	Findings         []string              `json:"findings,omitempty"`
+	Findings         []string              `json:"findings,omitempty"` // No longer added to: FindingPosts outlives an edit.
+	FindingPosts     []int64               `json:"finding_posts,omitempty"`
 	Admitted         []int64               `json:"admitted,omitempty"`
 	Blockers         []evidence.Remembered `json:"blockers,omitempty"`
 	Untouched        map[string]pr.SHA     `json:"untouched,omitempty"`

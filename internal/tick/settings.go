@@ -34,8 +34,8 @@ func (t *tick) configure(ctx context.Context) (err error) {
 	if err := t.applySettings(t.settings); err != nil {
 		return err
 	}
-	if t.facts.FormerPolicy = t.formerPolicy(); t.onlyReads {
-		return nil
+	if err := t.succeedStored(); err != nil || t.onlyReads {
+		return err
 	}
 	if err := t.checkOwner(ctx); err != nil {
 		return err
@@ -47,14 +47,19 @@ func (t *tick) configure(ctx context.Context) (err error) {
 	return nil
 }
 
-// formerPolicy returns the policy that was last stored, if the settings have changed since. A part that cannot be restored is left out.
-func (t *tick) formerPolicy() *policy.Policy {
+// succeedStored takes over what must outlive the settings that were last stored. A part that cannot be restored is left out.
+func (t *tick) succeedStored() error {
 	stored := ownerIn(t.slot, t.facts.Pull.Viewer).Settings
-	if stored == nil || stored.Equal(t.Store.Inputs) {
+	if t.facts.FormerPolicy = nil; stored == nil || stored.Equal(t.Store.Inputs) {
 		return nil
 	}
 	former, _ := stored.Restore(nil)
-	return former.Policy
+	t.settings = t.settings.Succeeding(former.Policy)
+	err := t.applySettings(t.settings)
+	if !stored.Equal(t.Store.Inputs) {
+		t.facts.FormerPolicy = former.Policy
+	}
+	return err
 }
 
 // fallBackOnStored lets a tick whose settings cannot be had go on with those that it last stored, but only to take

@@ -22,9 +22,6 @@ const (
 	Changed   Closure = "changed"  // By a later change to what it is about.
 )
 
-// IsByItsAuthor reports whether it is the word of whoever raised the finding.
-func (c Closure) IsByItsAuthor() bool { return c == Lifted || c == Withdrawn || c == Approved }
-
 // closure returns what closes a finding now. Nothing else may.
 func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 	f.Unresolved = j.unresolved(f)

@@ -48,7 +48,6 @@ func (j *judge) inheritedID(f *Finding, id string) bool {
 
 // covers reports whether a finding is the one that was dismissed, a twin in the same place, or the same words raised later.
 func (d dismissal) covers(f *Finding) bool {
-	const near = 3
 	switch meant := d.meant; {
 	case meant == nil:
 		return f.Raised.Source.Medium == evidence.InChannel && f.Fingerprint() == d.fingerprint
@@ -62,11 +61,11 @@ func (d dismissal) covers(f *Finding) bool {
 	}
 	meant, apart := d.meant, max(f.Line-d.meant.Line, d.meant.Line-f.Line)
 	if f.Thread() != nil && f.Thread().Outdated {
-		apart = near + 1
+		apart = nearLines + 1
 	}
 	identical, later := d.isRepeatedBy(f), f.Raised.After(d.order)
-	// Like words can name another fault, so they must be about the very same line.
-	if apart == 0 && (identical || (f.Thread() != meant.Thread() && review.Same(meant.Finding, f.Finding))) {
+	// Like words can name another fault, so they must be the same author's, about the very same line.
+	if apart == 0 && (identical || (f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding))) {
 		return true
 	}
 	// A bot repeats itself word for word wherever the code has gone. A person can say the same few words of many places.
@@ -74,7 +73,7 @@ func (d dismissal) covers(f *Finding) bool {
 	if meant.Thread() != nil && f.Thread() != nil && meant.Thread().Outdated {
 		apart = max(f.Thread().LastLine-meant.Thread().LastLine, meant.Thread().LastLine-f.Thread().LastLine)
 	}
-	return later && identical && f.Raised.By == meant.Raised.By && (apart <= near || anywhere)
+	return later && identical && f.Raised.By == meant.Raised.By && (apart <= nearLines || anywhere)
 }
 
 // isRepeatedBy reports whether a finding has the words of the one that was dismissed.

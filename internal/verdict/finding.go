@@ -82,6 +82,14 @@ func (f *Finding) IsOpenNit() bool {
 	return f.Open() && f.Severity == review.Minor && !deferred && (f.Action() != review.Disputed || f.holdsReview)
 }
 
+// nearLines is how far apart two findings can be and still be in one place.
+const nearLines = 3
+
+// IsBeside reports whether another finding is in the same place.
+func (f *Finding) IsBeside(other *Finding) bool {
+	return f.Path == other.Path && max(f.Line-other.Line, other.Line-f.Line) <= nearLines
+}
+
 // IsCalled reports whether a person means it by this word: an id that it has had, or its thread's address.
 func (f *Finding) IsCalled(word string) bool {
 	return slices.Contains(f.Raised.Finding.IDs, strings.ToLower(word)) || (f.Thread() != nil && f.URL == word)

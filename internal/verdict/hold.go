@@ -17,7 +17,7 @@ func (j *judge) isLifted(hold *Finding) bool {
 		case !e.After(hold.Raised), dismissal && released:
 		case e.Kind == evidence.Hold:
 			// It is a finding of its own.
-		case j.lifts(e, hold, said):
+		case j.lifts(e, hold):
 			lift, released = e, released || e.Kind == evidence.Release
 		case lift != nil && j.effectOf(e, lift, said) == retracted:
 			lift, released = nil, false
@@ -27,7 +27,7 @@ func (j *judge) isLifted(hold *Finding) bool {
 }
 
 // lifts reports whether a later event by a hold's author is a go-ahead for the merge.
-func (j *judge) lifts(e *evidence.Event, hold *Finding, said []*evidence.Event) bool {
+func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 	switch thread := e.Source.Thread; {
 	case e.SharesPost(hold.Raised) && !e.Formal:
 		return false
@@ -42,5 +42,5 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding, said []*evidence.Event) 
 		return true
 	}
 	// A bot approves by routine, so that lifts only what it would close.
-	return !isQualified(e) && !standsBesideBlocker(e, said) && (!e.By.IsBot() || j.approvalCloses(e, hold))
+	return !isQualified(e) && !j.cameWithBlocker(e) && (!e.By.IsBot() || j.approvalCloses(e, hold))
 }

@@ -39,6 +39,7 @@ func (j *judge) orders() Orders {
 			orders.Dismissals = append(orders.Dismissals, e)
 		case c.Verb == evidence.Merge && !j.pull.Head.NamedBy(c.Subject):
 		case c.Verb == evidence.Merge && j.fateOf(e, j.byAuthor[e.By]) != stands:
+		case (c.Verb == evidence.Waive || c.Verb == evidence.AcceptConcerns) && j.fateOf(e, j.byAuthor[e.By]) == retracted:
 		case c.Verb == evidence.Merge && afterMove:
 			orders.Merge = e
 		case c.Verb == evidence.AcceptConcerns && onHead:

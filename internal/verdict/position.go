@@ -20,9 +20,7 @@ func (j *judge) votesIn(said []*evidence.Event) []vote {
 		if e.Kind != evidence.Approve {
 			continue
 		}
-		// A review does not become an approval because its blocker was deleted.
-		lostBlocker := (e.OnlyNits || !e.Formal) && j.threadsOf(e.Source.Review) < j.memory.ThreadCounts[e.Source.Review]
-		if lostBlocker || standsBesideBlocker(e, said) {
+		if j.cameWithBlocker(e) {
 			votes = append(votes, vote{e, retracted})
 		} else {
 			votes = append(votes, vote{e, j.fateOf(e, said)})
@@ -51,11 +49,12 @@ func isQualified(approval *evidence.Event) bool {
 	return approval.By.Preset == nil && said != nil && (said.Tone.Insists || (said.Tone.Retracts && said.Label == review.Feedback))
 }
 
-// standsBesideBlocker reports whether approval words are in a review that has a blocker.
-func standsBesideBlocker(approval *evidence.Event, said []*evidence.Event) bool {
-	return !approval.Formal && slices.ContainsFunc(said, func(e *evidence.Event) bool {
+// cameWithBlocker reports whether approval words are in a review that has a blocker, or had one that was deleted.
+func (j *judge) cameWithBlocker(approval *evidence.Event) bool {
+	lost := j.threadsOf(approval.Source.Review) < j.memory.ThreadCounts[approval.Source.Review]
+	return !approval.Formal && (lost || slices.ContainsFunc(j.byAuthor[approval.By], func(e *evidence.Event) bool {
 		return e.Kind == evidence.Raise && e.Finding.Severity == review.Blocker && e.SharesPost(approval)
-	})
+	}))
 }
 
 // changeRequests returns each account's change request, if that is still its latest formal opinion.

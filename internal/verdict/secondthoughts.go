@@ -8,7 +8,8 @@ import (
 	"reviewloop/internal/review"
 )
 
-// This file holds the one rule for what an account's later words do to its assent: an approval, a go-ahead or a merge command.
+// This file holds the one rule for what an account's later words do to its assent: an approval, a go-ahead,
+// or a command that merges, waives or accepts.
 
 // fate is what has become of an assent. A later fate is worse, and the worst counts.
 type fate int
@@ -45,6 +46,8 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 		return retracted.when(e.Source.Medium != evidence.InTimeline || !assent.Formal)
 	case evidence.Hold:
 		return retracted.when(!j.isLifted(j.findingOf(e)))
+	case evidence.Aside:
+		return overtaken.when(isInWords(assent))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
@@ -56,6 +59,8 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 	}
 	return stands
 }
+
+func isInWords(assent *evidence.Event) bool { return assent.Kind == evidence.Approve && !assent.Formal }
 
 func (f fate) when(applies bool) fate {
 	if applies {
@@ -87,7 +92,7 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 // effectOfTalk is effectOf for a statement that neither assents nor objects.
 // Approval words fall to whatever is not known to be small talk, and any other assent to a doubt.
 func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
-	inWords, sameCode := assent.Kind == evidence.Approve && !assent.Formal, e.Commits.MayBe(assent.Commits.Newest)
+	inWords, sameCode := isInWords(assent), e.Commits.MayBe(assent.Commits.Newest)
 	switch tone := e.Reading.Tone; {
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands

@@ -2,7 +2,7 @@
 // perhaps an [Approval]. It is the second of the three deciding steps. It is pure, and cannot import the stored state.
 //
 // A position is an account's latest approval, if nothing that the account said since has taken it back. An assent is
-// an approval, a go-ahead or a merge command, and its fate is what its author's later words have made of it.
+// an approval, a go-ahead or a command that eases the review, and its fate is what its author's later words have made of it.
 //
 // A standing is what one reviewer's responses come to on this head, such as [Approving] or [Silent].
 //
@@ -180,13 +180,15 @@ func Judge(record *evidence.Record, settings *policy.Policy, memory Memory) *Ver
 	return v
 }
 
-// Rounds counts the earlier heads on which the record shows a finding.
+// Rounds counts the earlier heads on which the record shows a finding. One whose commit is unsure adds a round only if it must.
 func Rounds(record *evidence.Record) int {
-	heads := map[pr.SHA]bool{}
-	for _, e := range record.Of(evidence.Raise) {
-		if commit := e.Commits.Newest; commit != "" && commit != record.Pull.Head {
-			heads[commit] = true
+	heads := map[pr.SHA]bool{"": true, record.Pull.Head: true}
+	for _, sure := range []bool{true, false} {
+		for _, e := range record.Of(evidence.Raise) {
+			if at := e.Commits; at.Are(at.Newest) == sure && !heads[at.Oldest] {
+				heads[at.Newest] = true
+			}
 		}
 	}
-	return len(heads)
+	return len(heads) - 2
 }
