@@ -2,7 +2,7 @@ package review
 
 import "slices"
 
-// This file reads the prose beside a preset's fixed verdict, and a bot's reply in a chat. It mostly describes
+// This file reads the prose beside a verdict line or a preset's fixed verdict, and a bot's reply in a chat. It mostly describes
 // the change, in wording too varied for the tables of known forms. So it is searched only for what speaks against the change.
 
 // weighInReport judges one sentence of a report.
@@ -15,6 +15,8 @@ func (s *sentence) weighInReport() weight {
 		return weightOptional
 	case said.without("empty-request").has("request") || s.reportsFault():
 		return weightRequest
+	case said.has("reservation") && (said.has("fault") || said.hasWord(wordCode)):
+		return weightAboutCode
 	case said.has("reservation", "unread", "hold", "retraction"):
 		return weightDoubt
 	}
@@ -43,7 +45,7 @@ func (s *sentence) reportsFault() bool {
 
 // describesChange reports whether a sentence only tells what the change does.
 func (s *sentence) describesChange() bool {
-	return table("teller").longest(s.clauses[0], 0) > 1 && !s.asks && !s.speaksAgainst() && !s.unknown.has("approval", "delay")
+	return s.clauses.opens("description") && !s.asks && !s.speaksAgainst() && !s.unknown.has("approval", "delay")
 }
 
 // speaksAgainst reports whether a sentence holds any cue of a fault, a doubt or a request.
@@ -54,7 +56,7 @@ func (s *sentence) speaksAgainst() bool {
 // onlyDescribes reports whether a text describes a change and says nothing against it.
 func (p *prose) onlyDescribes() bool {
 	return p.isPlainStatement() && !slices.ContainsFunc(p.sentences, func(s sentence) bool {
-		return s.speaksAgainst() || s.unknown.has("order")
+		return s.speaksAgainst() || s.unknown.has("order") || s.clauses.opens("working") || s.clauses.opens("promise")
 	})
 }
 
@@ -67,9 +69,9 @@ func (p *prose) weighAside() weight {
 		switch at := places[s.line]; {
 		case at.title && at.part >= partOptional, w == weightKnown:
 			continue
-		case at.part == partOptional && !s.unknown.has("reservation", "hold"):
+		case at.part == partOptional && !s.unknown.has("reservation", "hold") && (!at.marked || w != weightRequest):
 			w = weightOptional
-		case at.part >= partConcerns && w != weightOptional && !saysNone(&p.ownLines[s.line]):
+		case at.part >= partConcerns && w != weightOptional && !s.saysAllIsWell() && (i == 0 || p.sentences[i-1].line != s.line):
 			w = weightRequest
 		}
 		heaviest = max(heaviest, w)
@@ -77,24 +79,45 @@ func (p *prose) weighAside() weight {
 	return heaviest
 }
 
-// findObjection looks for a request or a reservation in the passage that a preset's clean verdict opens.
-func findObjection(d *document, verdict []line) (Reading, bool) {
+// saysAllIsWell reports whether a sentence opens by saying that all is well.
+func (s *sentence) saysAllIsWell() bool {
+	return (s.clauses.opens("denial") && s.clauses[0][0] != "not") || s.kinds[0].has(formApproval|formWeakApproval)
+}
+
+// findObjection looks for a request or a reservation in the passage that a preset's clean verdict opens, and for a
+// standing fault anywhere in the running text.
+func findObjection(d *document, verdict, lines []line) (Reading, bool) {
 	said, reserved := sentences(slices.DeleteFunc(slices.Clone(verdict), func(l line) bool { return isRow(&l) }))
 	for _, s := range said {
 		w := s.weighInReport()
-		if w == weightRequest {
+		contrasts := w == weightUnknown && slices.ContainsFunc(s.unknown, func(words []string) bool { return slices.Contains(contrasts, words[0]) })
+		if w >= weightAboutCode || (contrasts && s.unknown.has("fault")) {
 			return d.asFindingAt(verdict, "a clean verdict beside a request"), true
 		}
-		reserved = reserved || w == weightDoubt || (w == weightUnknown && slices.ContainsFunc(s.unknown, isTurn))
+		reserved = reserved || w == weightDoubt || contrasts
 	}
-	return Reading{Label: Ambiguous, Why: whyReserved}, reserved
+	text := runningText(lines)
+	said, cut := sentences(text)
+	for _, s := range said {
+		if s.weighInReport() == weightRequest && s.reportsFault() {
+			return d.asFindingAt(text[s.line:s.line+1], "a clean verdict beside a fault"), true
+		}
+		reserved = reserved || s.unknown.has("unread")
+	}
+	return Reading{Label: Ambiguous, Why: whyReserved}, reserved || cut
 }
 
 var contrasts = []string{"but", "though", "although"}
 
-// isTurn reports whether a clause turns against the one before it.
-func isTurn(words []string) bool {
-	return slices.Contains(contrasts, words[0]) || words[0] == "however"
+// runningText leaves out titles, folded blocks, lists and tables, where a bot lists what a change does.
+func runningText(lines []line) []line {
+	var text []line
+	for i := range lines {
+		if l := &lines[i]; l.kind == plainLine && l.folds == 0 && l.lists == 0 && !isRow(l) {
+			text = append(text, *l)
+		}
+	}
+	return text
 }
 
 // isReply reports whether a bot's comment opens as an answer does, or reports a fix in a commit.
@@ -108,11 +131,12 @@ func (p *prose) isReply() bool {
 }
 
 // readChat reads a bot's answer to what someone wrote, which is a finding only if it plainly asks for a change or names a fault.
+// In another language, a block of code is the only sign of that.
 func (p *prose) readChat() Reading {
 	tone, foreign := p.tone(Boilerplate), p.unknown.isForeign()
 	switch w := p.weighAside(); {
 	case tone.Withdraws || tone.Agrees:
-	case w == weightRequest || len(p.suggestions) > 0:
+	case w == weightRequest || len(p.suggestions) > 0, foreign && anyLine(p.ownLines, func(l *line) bool { return l.kind == codeLine }):
 		return p.asFinding(Blocker, "a finding in a reply")
 	case w == weightOptional && !p.inline:
 		return p.asFinding(Minor, "an optional remark in a reply")

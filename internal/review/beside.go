@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 )
 
 // This file applies the rule of process.go to a bot's review, as closely as each part of its layout calls for.
@@ -21,7 +20,7 @@ func (p *prose) unsettles(levelOf func(at int) scrutiny) bool {
 			strays++
 		}
 		if !s.withstands(level) || strays > len(p.sentences)/sentencesPerStray || (level > noProcess && givesOtherVerdict(p.ownLines, s.line)) ||
-			(level == noStance && (s.qualifiesVerdict() || p.isAdverse(s) || (s.reportsFault() && p.ownLines[s.line].kind == plainLine))) {
+			(level == noStance && (s.qualifiesVerdict() || p.isAdverse(s))) {
 			return true
 		}
 	}
@@ -128,7 +127,14 @@ func isRow(l *line) bool { return strings.HasPrefix(l.lower, "|") || strings.Con
 // withoutLayout returns the reviewer's own prose, with its findings and its trimmings hidden.
 func (r *response) withoutLayout() []line {
 	lines := r.ownProse()
-	hidden := r.items(lines)
+	var hidden []item
+	for _, it := range r.items(lines) {
+		// What a report says of a nit can still show it to be more.
+		if r.preset.writesReports() {
+			it.to = it.from + 1
+		}
+		hidden = append(hidden, it)
+	}
 	for i := range lines {
 		_, titlesFindings := r.opens(lines[i : i+1])
 		switch trims := r.wording[meansTrimming].matchAny(lines[i : i+1]); {
@@ -164,10 +170,13 @@ func (r *response) besideVerdict() (lines []line, opened item) {
 	}
 	l := &verdict.from[0]
 	before, after, _ := strings.Cut(withoutCode(l.lower), verdict.text)
-	l.lower = before + ". lgtm. " + after
-	// Wording that ends in mid-sentence goes on with what follows it.
-	if strings.HasPrefix(after, " ") && strings.TrimRightFunc(verdict.text, unicode.IsLetter) != verdict.text {
+	switch last := verdict.text[max(len(verdict.text)-1, 0):]; {
+	case strings.TrimRight(verdict.text, ":—–- ") != strings.TrimSpace(verdict.text):
+		l.lower = before + ". lgtm, " + after
+	case last >= "a" && last <= "z" && strings.HasPrefix(after, " "):
 		l.lower = before + ". no issues" + after
+	default:
+		l.lower = before + ". lgtm. " + after
 	}
 	from := slices.IndexFunc(lines, func(other line) bool { return other.from == l.from && other.lower == l.lower })
 	return lines, item{from: from, to: from + len(passage(lines[from:]))}

@@ -2,26 +2,37 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"reviewloop/internal/words"
 )
 
 // This file says which quotes, links and blocks of code may stand beside a person's approval. Any other may be what the words approve, or may limit them.
 
+// withoutEmailOriginal leaves out the notification that a mail client quotes below a reply, since the writer did not choose it.
+func withoutEmailOriginal(lines []line) []line {
+	end := len(lines)
+	for end > 0 && lines[end-1].quoted {
+		end--
+	}
+	if end == 0 || !anyLine(lines[end:], isEmailFooter) || !strings.HasSuffix(lines[end-1].lower, "wrote:") {
+		return lines
+	}
+	if end--; !strings.HasPrefix(lines[end].lower, "on ") && lines[end].wraps {
+		end--
+	}
+	if !strings.HasPrefix(lines[end].lower, "on ") {
+		return lines
+	}
+	return lines[:end]
+}
+
 var (
-	// emailOriginal finds GitHub's notification, quoted at the end of a reply by email.
-	emailOriginal = words.LazyRegexp(`\nOn .*\d:\d\d.*(?:\n[^>\n]*@.*|\n)?wrote:\s*(?:\n>.*)*\n>\W*Reply to this email directly.*(?:\n>.*)*\s*$`)
+	isEmailFooter = lineTest(`^\W*reply to this email directly`)
 	isPicture     = lineTest(`^\[[^\]]*\]$`)
 	// codeWithProse finds a comment, or four words in a row.
 	codeWithProse = words.LazyRegexp(`(//|/\*|#|--) *\pL|\pL+( \pL+){3}`)
 )
-
-// dropEmailOriginal leaves out what a mail client has quoted, since the writer did not choose it.
-func (d *document) dropEmailOriginal() {
-	if at := emailOriginal().FindIndex(d.source); at != nil {
-		d.lines = slices.DeleteFunc(d.lines, func(l line) bool { return l.from > at[0] })
-	}
-}
 
 // quotesOnly reports whether each quoted sentence is of a known form or passes a test, and the writer has the last word.
 func (p *prose) quotesOnly(allowed func(*sentence) bool) bool {
@@ -51,7 +62,7 @@ func (p *prose) quotesRequestForVerdict() bool {
 	asked := false
 	return p.quotesOnly(func(s *sentence) bool {
 		asked = asked || s.clauses.has("asks-for-verdict")
-		return asked && !s.clauses.has("hold", "gate", "condition", "others")
+		return asked && !s.clauses.has("hold", "gate", "proviso", "others")
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		d.dropEmailOriginal()
+		d.lines = withoutEmailOriginal(d.lines)
 		return heedVeto(readOrdinary(d, d.lines, textContext{inline: surface == OnInline}), d, nil)
 	}
 	r := p.newResponse(p.wording, d)
@@ -72,7 +72,7 @@ func (r *response) isSummary(reading Reading) bool {
 		return true
 	}
 	_, finished := r.wording[meansSummary].match(r.kept, ownWords)
-	if _, notice := r.readNotice(); !finished || notice || reading.Label == Unavailable {
+	if _, notice := r.readNotice(); !finished || notice || reading.Working || reading.Label == Unavailable {
 		return false
 	}
 	held := slices.ContainsFunc([]meaning{meansDoubt, meansConcern, meansScore, meansBlocker}, r.says)
@@ -225,9 +225,7 @@ func (r *response) readReview() (Reading, bool) {
 	case nits:
 		reading.Label, reading.Why = Nit, "the reviewer found only nits"
 		if r.preset.writesReports() {
-			report := r.report()
-			reading.Verdict = clean || report.approves
-			return report.holdTo(reading), true
+			return r.report().readWithNits(reading, clean), true
 		}
 	case clean && r.preset.writesReports() && !r.says(meansSummary):
 		return r.report().readApproving(), true
@@ -261,7 +259,7 @@ func (r *response) readReservation() (Reading, bool) {
 		return Reading{Label: Ambiguous, Why: "the reviewer's wording for doubt", Verdict: true, Tone: Tone{Doubts: true}}, true
 	}
 	if verdict, ok := r.cleanVerdict(); ok && (!r.preset.writesReports() || r.says(meansSummary)) {
-		return findObjection(r.document, passage(verdict.from))
+		return findObjection(r.document, passage(verdict.from), r.kept)
 	}
 	return Reading{}, false
 }

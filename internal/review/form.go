@@ -107,13 +107,12 @@ func (cs clauses) without(names ...string) clauses {
 
 // namesCode reports whether the clauses name something that a fixer could find.
 func (cs clauses) namesCode() bool {
-	return slices.ContainsFunc(cs, func(words []string) bool { return slices.ContainsFunc(words, table("thing").listsNoun) })
-}
-
-// listsNoun reports whether a word, or its singular, is one of the phrases.
-func (p *phrases) listsNoun(word string) bool {
-	singular, plural := strings.CutSuffix(word, "s")
-	return p.isPrefixOf([]string{word}) || (plural && singular != "" && p.isPrefixOf([]string{singular}))
+	things := table("thing")
+	isThing := func(word string) bool {
+		singular, plural := strings.CutSuffix(word, "s")
+		return things.isPrefixOf([]string{word}) || (plural && singular != "" && things.isPrefixOf([]string{singular}))
+	}
+	return slices.ContainsFunc(cs, func(words []string) bool { return slices.ContainsFunc(words, isThing) })
 }
 
 // anyLongerThan reports whether any clause has more than n words.

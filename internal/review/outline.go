@@ -37,6 +37,10 @@ func outline(said []sentence, lines []line) []place {
 		for open[len(open)-1].rank >= rank {
 			open = open[:len(open)-1]
 		}
+		// Under a title in bold, a paragraph after the list is no longer one of its remarks.
+		if top := open[len(open)-1]; top.rank == rankTitle && top.part <= partOptional && l.lists == 0 && lines[i-1].lists > 0 && l.visible() {
+			open = open[:len(open)-1]
+		}
 		at := place{part: open[len(open)-1].part, title: rank <= rankTitle}
 		if own > 0 {
 			if at.title {

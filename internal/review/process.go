@@ -54,7 +54,7 @@ func (cs clauses) atTurns() []clauses {
 	var sides []clauses
 	from := 0
 	for i, words := range cs {
-		if i > 0 && isTurn(words) {
+		if i > 0 && (slices.Contains(contrasts, words[0]) || words[0] == "however") {
 			sides, from = append(sides, cs[from:i]), i
 		}
 	}
@@ -65,12 +65,14 @@ func (cs clauses) atTurns() []clauses {
 func (s *sentence) withstands(level scrutiny) bool {
 	rest := s.unexplained()
 	switch {
+	case len(rest) == 0:
+		return true
 	case s.isTrimming():
-		return !rest.has("ruling", "unread")
+		return !rest.has("landing", "ruling", "proviso", "coverage", "unfit")
 	case rest.has("process") || rest.without("no-gate").has("gate"):
 		return false
 	case level == onlyTemplate:
-		return len(rest.withoutRoutine()) == 0 || s.isCheer()
+		return s.isCheer() || len(rest.withoutRoutine()) == 0
 	case level == noProcess:
 		return true
 	}
@@ -90,9 +92,11 @@ func (s *sentence) isTrimming() bool {
 // isCheer reports whether a sentence is too short and too bland to take anything back, as "Swish!" is.
 func (s *sentence) isCheer() bool {
 	const short = 3
-	tells := func(word string) bool { return strings.HasPrefix(word, "un") || word[0] == '#' }
+	tells := func(word string) bool {
+		return strings.HasSuffix(word, "ed") || strings.HasPrefix(word, "un") || word[0] == '#'
+	}
 	return len(s.clauses) == 1 && len(s.clauses[0]) <= short && !slices.ContainsFunc(s.clauses[0], tells) &&
-		!s.unknown.has("stance", "adverse", "fault", "doubt", "condition", "not-cheer") && !s.unknown.namesCode()
+		!s.unknown.has("stance", "adverse", "fault", "doubt", "limit", "condition", "not-cheer") && !s.unknown.namesCode()
 }
 
 // qualifiesVerdict reports whether a sentence opens with a verdict and goes on with anything but content, as "Ready to merge: no" does.
@@ -100,11 +104,11 @@ func (s *sentence) qualifiesVerdict() bool {
 	opens, _ := s.approval()
 	rest := s.unexplained().withoutRoutine()
 	// "No bugs, errors or leaks" goes on with its list.
-	lists := s.clauses.has("defect") && s.clauses.hasWord("or") && len(rest.atTurns()) == 1
+	lists := s.clauses.has("no-defect") && s.clauses.hasWord("or") && len(rest.atTurns()) == 1
 	if !opens || len(rest) == 0 || lists || s.clauses.has("excuse", "remark") {
 		return false
 	}
-	return slices.ContainsFunc(rest.atTurns(), func(side clauses) bool { return side.has("reserve") || !side.showsContent() })
+	return slices.ContainsFunc(rest.atTurns(), func(side clauses) bool { return side.opens("qualifier") || side.has("reserve") || !side.showsContent() })
 }
 
 // rulingLabel is what stands before a verdict, and before nothing else.

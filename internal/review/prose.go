@@ -55,6 +55,7 @@ func (p *prose) label() Reading {
 		return reading
 	}
 	remarks := p.has(weightMarkedNit) || p.has(weightOptional)
+	borrows := anyLine(p.ownLines, func(l *line) bool { return l.isQuotation() || l.kind == codeLine || l.struck })
 	switch {
 	case p.has(weightRequest):
 		return p.asFinding(Blocker, "it asks for a change")
@@ -70,7 +71,7 @@ func (p *prose) label() Reading {
 		return Reading{Label: Approval, Why: "approving words, and every clause of a known form", Findings: p.nits()}
 	case remarks || (p.known.has(formNitMark) && !p.known.has(formApproval)):
 		return p.asFinding(Minor, "it is marked as optional")
-	case p.has(weightUnknown) || p.has(weightAboutCode) || p.borrows() || anyLine(p.ownLines, (*line).isQuotation):
+	case p.has(weightUnknown) || p.has(weightAboutCode) || borrows:
 		return Reading{Label: Ambiguous, Why: whyUnknown}
 	case p.known&^formFiller == 0 && len(p.unknown) == 0, p.inline && !p.known.has(formVerdict):
 		return Reading{Label: Boilerplate, Why: "it only thanks, praises or agrees"}
@@ -137,7 +138,7 @@ func (p *prose) finalVerdict() forms {
 			counted &^= formBareYes
 		}
 		labelsPart := s.kinds[0].has(formNitMark) && !s.known.has(formOtherwise) && hasOtherLabel(l)
-		ofPart := (s.clauses.has("your-call") && s.clauses.has("looks") && len(s.unknown) == 0) ||
+		ofPart := (s.clauses.has("not-own-whole") && s.clauses.has("looks") && len(s.unknown) == 0) ||
 			(s.known.has(formPraise) && s.clauses.has("writing") && !s.clauses.has("own-verdict", "merge-verdict"))
 		if labelsPart || ofPart || (s.clauses.without("thanked").hasWord(wordWho) && !s.clauses.has("own-verdict")) {
 			counted = 0
@@ -162,8 +163,10 @@ func (p *prose) finalVerdict() forms {
 	return verdict
 }
 
-// isWarningAlert finds a line that opens one of GitHub's warnings.
-var isWarningAlert = lineTest(`^\[!(warning|caution|important)\]$`)
+// isWarningAlert reports whether a line opens one of GitHub's warnings.
+func isWarningAlert(l *line) bool {
+	return l.lower == "[!warning]" || l.lower == "[!caution]" || l.lower == "[!important]"
+}
 
 // nits returns the marked remarks, each with the lines and the code that go on from it.
 func (p *prose) nits() []Finding {
@@ -186,8 +189,6 @@ func (p *prose) nits() []Finding {
 
 // notice recognises a response that only says that a review is under way, is to come, or cannot be given.
 func (p *prose) notice() (Reading, bool) {
-	// A notice has few clauses, apart from thanks and greetings.
-	const most = 4
 	var said clauses
 	for _, s := range p.sentences {
 		for _, words := range s.clauses {
@@ -195,7 +196,7 @@ func (p *prose) notice() (Reading, bool) {
 				said = append(said, words)
 			}
 		}
-		if len(said) > most {
+		if len(said) > maxNotice {
 			return Reading{}, false
 		}
 	}
@@ -215,6 +216,9 @@ func (p *prose) notice() (Reading, bool) {
 	}
 	return Reading{}, false
 }
+
+// maxNotice is the most clauses that a notice has, apart from thanks and greetings.
+const maxNotice = 4
 
 // saysOnlyNew reports whether a verdict says "no new …", and so leaves open what was found before.
 func saysOnlyNew(said []sentence) bool {

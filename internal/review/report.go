@@ -42,12 +42,26 @@ func (r *report) statesApproval(i int) bool {
 	if !isOwnLine(&l) || s.asks || s.clauses.hasWord(wordOpen) || (l.lists > 0 && r.places[s.line].part != partVerdict) || (isIntroduced(r.ownLines, s.line) && !r.places[s.line-1].title) {
 		return false
 	}
+	if !s.known.has(formVerdict) && !s.clauses.has("decisive", "report-approval") {
+		return false
+	}
 	first, label := i == 0 || r.sentences[i-1].line != s.line, verdictLabel().FindString(clip(l.lower, 80))
+	if first && label != "" {
+		l.lower = clip(l.lower[len(label):], 300)
+		said, _ := sentences([]line{l})
+		if len(said) == 0 {
+			return false
+		}
+		s = said[0]
+		s.line = r.sentences[i].line
+	}
 	opens, decisive := s.approval()
 	at, setApart := r.places[s.line], first && (l.bold || l.kind == headingLine)
 	switch {
 	case label == "" && first && !opens && hasOtherLabel(&l):
 		return false
+	case l.lists > 0:
+		return opens && decisive
 	case label != "" && !isAboutTheWhole(r.ownLines, &l) && anyLine(r.ownLines[s.line:], isHeading) && at.part != partVerdict:
 		return false
 	case label != "":
@@ -60,8 +74,7 @@ func (r *report) statesApproval(i int) bool {
 	case decisive && r.isFullLength():
 		return r.closes(s.line) || (!at.title && isAboutTheWhole(r.ownLines, &l))
 	}
-	allKnown := !slices.ContainsFunc(r.within(s.line, s.line+1), func(s sentence) bool { return len(s.unknown) > 0 })
-	return opens && len(s.unknown) == 0 && r.closes(s.line) && (allKnown || (decisive && i == len(r.sentences)-1 && anyLine(r.lines, isHeading)))
+	return opens && len(s.unknown) == 0 && r.closes(s.line) && (r.isKnown(s.line) || (decisive && i == len(r.sentences)-1 && anyLine(r.lines, isHeading)))
 }
 
 func isHeading(l *line) bool { return l.kind == headingLine }
@@ -102,6 +115,11 @@ func (r *report) closes(at int) bool {
 	return structured && !alone && r.sentences[len(r.sentences)-1].line == at
 }
 
+// isKnown reports whether every clause on a line is of a known form.
+func (r *report) isKnown(at int) bool {
+	return !slices.ContainsFunc(r.sentences, func(s sentence) bool { return s.line == at && len(s.unknown) > 0 })
+}
+
 // isAboutTheWhole reports whether a line is a heading itself, or stands under no title that names only a side of the change.
 func isAboutTheWhole(lines []line, verdict *line) bool {
 	adjoins := true
@@ -128,31 +146,43 @@ func (r *report) read() Reading {
 	if !outlined || (reading.Label != Feedback && reading.Label != Ambiguous) {
 		return reading
 	}
-	callsOptional := func(s sentence) bool { return r.places[s.line].title && s.clauses.has("optional", "minor-title") }
 	switch found := r.survey(); {
 	case found.blocks && reading.Label == Ambiguous && !reading.Tone.Holds:
 		return r.asFinding(Blocker, "its report names a fault")
-	case found == survey{remarks: true} && slices.ContainsFunc(r.sentences, callsOptional):
+	case found == survey{remarks: true} && slices.ContainsFunc(r.sentences, r.marksOptional):
 		return r.asFinding(Minor, "its report has only optional remarks, and no verdict")
 	}
 	return reading
 }
 
-// holdTo returns a finished review's reading, unless the rest of the report holds more against the change.
-func (r *report) holdTo(finished Reading) Reading {
+// marksOptional reports whether a sentence is a title that calls what follows minor or optional.
+func (r *report) marksOptional(s sentence) bool {
+	return r.places[s.line].title && s.clauses.has("optional", "minor-title")
+}
+
+// readApproving returns what a report amounts to, given that it holds a clean verdict.
+func (r *report) readApproving() Reading {
+	reading := Reading{Label: Approval, Why: "the reviewer's clean verdict", OnlyNew: saysOnlyNew(r.sentences)}
 	switch found := r.survey(); {
 	case found.blocks:
 		return r.asFinding(Blocker, "a clean verdict beside a request")
 	case found.doubts:
 		return Reading{Label: Ambiguous, Why: whyReserved, Tone: Tone{Doubts: true}}
-	case found.remarks && finished.Label == Approval:
-		finished = r.asFinding(Minor, "a clean verdict beside optional remarks")
-		finished.Verdict = true
+	case found.remarks:
+		reading = r.asFinding(Minor, "a clean verdict beside optional remarks")
 	}
-	return finished
+	reading.Verdict = true
+	return reading
 }
 
-// readApproving returns what a report amounts to, given that it holds a clean verdict.
-func (r *report) readApproving() Reading {
-	return r.holdTo(Reading{Label: Approval, Why: "the reviewer's clean verdict", Verdict: true, OnlyNew: saysOnlyNew(r.sentences)})
+// readWithNits returns the reading of a report's marked nits, unless the rest of it holds more.
+func (r *report) readWithNits(nits Reading, clean bool) Reading {
+	switch found := r.survey(); {
+	case found.blocks:
+		return r.asFinding(Blocker, "a request beside its nits")
+	case found.doubts:
+		return Reading{Label: Ambiguous, Why: "a reservation beside its nits", Tone: Tone{Doubts: true}}
+	}
+	nits.Verdict = clean || r.approves
+	return nits
 }

@@ -45,7 +45,7 @@ func (w wording) withoutIgnored(lines []line) []line {
 func (w wording) findings(d *document, lines []line) (own, threaded []Finding) {
 	for _, it := range w.items(lines) {
 		part := lines[it.from:it.to]
-		if part[0].struck || w[meansSettled].matchAny(part[:1]) || (len(part) == 1 && strings.Count(part[0].lower, " ") < 2 && saysNone(&part[0])) {
+		if part[0].struck || w[meansSettled].matchAny(part[:1]) || (len(part) == 1 && isNone(part[0].lower)) {
 			continue
 		}
 		if len(own)+len(threaded) == maxFindings {
@@ -67,6 +67,14 @@ func (w wording) findings(d *document, lines []line) (own, threaded []Finding) {
 		}
 	}
 	return own, threaded
+}
+
+func isNone(text string) bool {
+	switch strings.Trim(text, ".!()") {
+	case "none", "n/a", "no findings", "none found", "none identified", "nothing":
+		return true
+	}
+	return false
 }
 
 // item is the lines of one finding.

@@ -45,7 +45,7 @@ func (p *prose) aboutWork() (proposes, admits, finishes bool) {
 
 // releases reports whether a text gives a go-ahead with no condition. Only if it ends with one may it also tell of a past fault.
 func (p *prose) releases() bool {
-	if !p.known.has(formGoAhead) || p.known.has(formOtherwise) || p.unknown.has("delay", "want", "condition", "doubt") {
+	if !p.known.has(formGoAhead) || p.known.has(formOtherwise) || p.unknown.has("delay", "want", "condition", "doubt", "errand") {
 		return false
 	}
 	last := p.sentences[len(p.sentences)-1]

@@ -66,6 +66,8 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 			return beside
 		}
 		return Reading{Label: Ambiguous, Why: "a verdict line beside a doubt or a condition", Tone: Tone{Doubts: true, Holds: beside.Tone.Holds}}
+	case p.has(weightOptional):
+		reading.Findings = p.asFinding(Minor, "").Findings
 	default:
 		reading.Findings, reading.Tone.Doubts = p.nits(), false
 	}
@@ -76,16 +78,16 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 // objects reports whether anything beside a person's verdict line may be a finding or a condition: a sentence that is
 // neither of a known form, nor a cosmetic remark, nor a plain account of the code.
 func (p *prose) objects() bool {
-	if p.partial || p.known.has(formOtherwise) || p.borrows() {
+	if _, notice := p.notice(); notice || p.partial || p.known.has(formOtherwise) || p.weighAside() >= weightDoubt || p.borrows() || p.unknown.isForeign() {
 		return true
 	}
 	for i, s := range p.sentences {
 		l := &p.ownLines[s.line]
 		switch w := p.weights[i]; {
-		case s.known.has(formWithdrawal|formAcknowledgement) && !s.known.has(formVerdict|formPraise|formSettled), s.makesVerdictWait():
+		case s.known.has(formWithdrawal|formAcknowledgement) && !s.known.has(formVerdict|formPraise|formSettled), s.makesVerdictWait(), givesOtherVerdict(p.ownLines, s.line) && l.kind != headingLine:
 			return true
-		case w <= weightMarkedNit:
-		case rankOf(l) <= rankTitle && s.clauses.has("whole-title", "merit-title") && s.withstands(noStance) && !s.clauses.has("aspect") && len(l.lower) < 30:
+		case w <= weightMarkedNit, saysNone(l) && !s.unknown.anyLongerThan(1):
+		case rankOf(l) <= rankTitle && s.clauses.has("whole-title", "merit-title") && s.withstands(noStance) && !s.clauses.has("limit", "aspect") && len(l.lower) < 30:
 		case w == weightRequest && !s.unknown.hasWord(wordFine), !s.isPlainAccount():
 			return true
 		}
@@ -103,10 +105,10 @@ func (s *sentence) isPlainAccount() bool {
 	}
 	for i, words := range s.unknown {
 		fits := func(name string) bool { return table(name).longest(words, 0) == len(words) }
-		goesOn := (i > 0 || s.kinds[0].has(formCheck|formPraise)) && fits("account-goes-on")
-		if !fits("account") && !goesOn && !slices.Equal(rest[i], []string{wordFine}) {
+		goesOn := i > 0 || s.kinds[0].has(formCheck|formPraise)
+		if !fits("account") && !(goesOn && fits("account-goes-on")) && !slices.Equal(rest[i], []string{wordFine}) {
 			return false
 		}
 	}
-	return rest.showsContent() && (s.clauses.namesCode() || !rest.has("aspect")) && !s.qualifiesVerdict() && !rest.has("process", "gate", "adverse", "fault", "doubt", "condition", "delay")
+	return rest.showsContent() && (tellsOfChange(s.clauses[0]) || s.clauses.namesCode() || !rest.has("aspect")) && !s.qualifiesVerdict() && !rest.has("process", "gate", "adverse", "fault", "doubt", "limit", "condition", "delay")
 }

@@ -43,7 +43,7 @@ func heedVeto(reading Reading, d *document, settled rules) Reading {
 // vetoes reports whether a clause does so, other than one that denies it or tells what the change does, as "Adds a check that blocks the merge" does.
 func (s sentence) vetoes() bool {
 	says := func(words []string) bool {
-		return table("veto").occursIn(words) && !tellsOfChange(words) && !table("no-gate").isPrefixOf(words)
+		return table("veto").occursIn(words) && !tellsOfChange(words) && !table("no-veto").isPrefixOf(words)
 	}
 	return slices.ContainsFunc(s.clauses, func(words []string) bool { return says(words) || slices.ContainsFunc(atConjunctions(words), says) })
 }

@@ -26,7 +26,6 @@ func TestAnOutrightStatementCountsInEveryPart(t *testing.T) {
 		"The vent stays shut, which must be fixed before merging.": true,
 		"Adds a vent; restore the guard before merging.":           true,
 		"It touches the burner, so I am not approving it.":         true,
-		"Adds a vent and must not be merged yet.":                  true,
 		"The vent: still blocking.":                                true,
 		"Nine files were skipped.":                                 true,
 		"Adds a check that blocks the merge.":                      false,

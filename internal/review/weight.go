@@ -59,7 +59,9 @@ func (tc textContext) weigh(s *sentence) weight {
 
 // isImperative reports whether a clause has the form of an order: an uninflected word that is not known to be anything but a verb, and then an object.
 func isImperative(words []string) bool {
-	return table("object-start").isPrefixOf(words[1:]) && !table("no-order").isPrefixOf(words) && !table("be").occursIn(words)
+	inflected := func(ending string) bool { return strings.HasSuffix(words[0], ending) }
+	return table("object-start").isPrefixOf(words[1:]) && !table("no-order").isPrefixOf(words) && !table("finite-verb").occursIn(words) &&
+		!slices.ContainsFunc([]string{"s", "ed", "ing", "ly"}, inflected)
 }
 
 // weighRemark judges a sentence that calls itself optional.
@@ -81,7 +83,7 @@ func (s *sentence) isCosmetic() bool {
 	strange := strangeWords(said)
 	// A verb may tell what the code does.
 	mayBeVerb := func(word string) bool { return strings.HasSuffix(word, "s") || strings.HasSuffix(word, "ed") }
-	if slices.ContainsFunc(strange, mayBeVerb) || (s.unknown.has("is") && !s.unknown.has("known-claim")) {
+	if slices.ContainsFunc(strange, mayBeVerb) || (s.unknown.has("claim") && !s.unknown.has("known-claim")) {
 		return false
 	}
 	return len(s.unknown) <= 2 && len(said) <= short && len(strange) <= mostStrange && s.unknown.has("cosmetic") &&
@@ -90,8 +92,10 @@ func (s *sentence) isCosmetic() bool {
 
 // strangeWords returns the words that a plain remark on code does not use.
 func strangeWords(said []string) []string {
-	known := table("remark-word")
-	return slices.DeleteFunc(slices.Clone(known.replace(said, wordFine)), func(word string) bool { return word == wordFine || known.listsNoun(word) })
+	return slices.DeleteFunc(slices.Clone(table("remark-word").replace(said, wordFine)), func(word string) bool {
+		stem, plural := strings.CutSuffix(word, "s")
+		return word == wordFine || (plural && stem != "" && table("remark-word").isPrefixOf([]string{stem}))
+	})
 }
 
 // demands reports whether a sentence asks for a change or names a fault. Of its clauses, the stated ones are about the code.
@@ -122,7 +126,7 @@ func (tc textContext) weighAll(said []sentence, lines []line) []weight {
 			inParagraph = inParagraph && said[i-1].introduces && !l.item && l.kind == plainLine
 			inList = inList && l.lists > 0
 		}
-		excused := i+1 < len(said) && said[i+1].line == s.line && said[i+1].known.has(formNitMark) && len(said[i+1].unknown) == 0 && !said[i+1].clauses.has("nit")
+		excused := i+1 < len(said) && said[i+1].line == s.line && said[i+1].isBareNitMark()
 		switch w := tc.weigh(s); {
 		case s.known.has(formNitMark) || w == weightOptional:
 			weights[i], inParagraph, inList = w, true, inList || s.introduces
@@ -137,4 +141,9 @@ func (tc textContext) weighAll(said []sentence, lines []line) []weight {
 		}
 	}
 	return weights
+}
+
+// isBareNitMark reports whether a sentence is only a mark such as "Not a blocker.", and not one that announces nits elsewhere.
+func (s *sentence) isBareNitMark() bool {
+	return s.known.has(formNitMark) && len(s.unknown) == 0 && !s.introduces && !s.clauses.has("nit")
 }
