@@ -62,48 +62,6 @@ func (r *reader) triggered(body string) []string {
 	return names
 }
 
-// besideTrigger returns what a request says besides. Its first line directs the reviewer, and what is below counts unless it assents.
-func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
-	first, below, _ := strings.Cut(strings.TrimSpace(body), "\n")
-	below = review.WithoutCommands(below, nil)
-	against := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
-		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
-		return c.Kind != Raise && c.Kind != Doubt && !isPersonal
-	})
-	return slices.Concat(r.objectionIn(p, by, first), r.asideIn(p, by, r.afterTrigger(first)), r.doubtIn(p, by, below), r.holdIn(p, by, review.WithoutCommands(body, nil)), against)
-}
-
-// afterTrigger returns what follows the review command that opens a line.
-func (r *reader) afterTrigger(line string) string {
-	length := 0
-	for _, command := range r.policy.Commands() {
-		if words.OpensWith(line, command) {
-			length = max(length, len(strings.Fields(command)))
-		}
-	}
-	fields := strings.Fields(line)
-	return strings.Join(fields[min(length, len(fields)):], " ")
-}
-
-// asideIn returns an Aside if a person's words are more than small talk.
-func (r *reader) asideIn(p *post, by *Author, text string) []*claim {
-	if by.IsBot() || text == "" || r.sources.Facts.Classify(nil, p.surface, text).Tone.SmallTalk {
-		return nil
-	}
-	return []*claim{{Event: Event{Kind: Aside, Text: text}, wording: text}}
-}
-
-// objectionIn returns a doubt if a person's words retract or report a fault.
-func (r *reader) objectionIn(p *post, by *Author, text string) []*claim {
-	reading := r.sources.Facts.Classify(nil, p.surface, text)
-	if tone := reading.Tone; by.App || tone.Holds || (!tone.Retracts && !tone.Insists) {
-		return nil
-	}
-	claims := doubt(text)
-	claims[0].Reading = reading
-	return claims
-}
-
 func doubt(text string) []*claim {
 	return []*claim{{Event: Event{Kind: Doubt, Text: text}, wording: text}}
 }
@@ -149,11 +107,6 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 	return nil
 }
 
-func (r *reader) holdIn(p *post, by *Author, text string) []*claim {
-	onMerge := r.wordOnMerge(p, by, r.sources.Facts.Classify(by.Preset, p.surface, text), text)
-	return slices.DeleteFunc(onMerge, func(c *claim) bool { return c.Kind != Hold })
-}
-
 // statementOf returns the one claim that stands for a whole text.
 func statementOf(p *post, by *Author, reading *review.Reading, text string, findings []*claim) *claim {
 	c := &claim{Event: Event{Kind: kindOf(p, reading, findings), Reading: reading, Text: text}, key: reading.Commit, named: reading.Commit}
@@ -175,8 +128,8 @@ func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim 
 	}
 	// A new finding is no retraction. But a fault that is a mere remark takes its author's earlier approvals back.
 	isRemark := len(by.Reviewers) == 0 && r.policy.NamesReviewers()
-	if statement.Formal && statement.Kind == Approve && (isRemark || statement.Reading.Tone.Retracts) {
-		doubts = append(doubts, r.objectionIn(p, by, statement.Text)...)
+	if tone := statement.Reading.Tone; statement.Formal && statement.Kind == Approve && !by.App && !tone.Holds && (tone.Retracts || (isRemark && tone.Insists)) {
+		doubts = append(doubts, doubt(statement.Text)...)
 	}
 	return doubts
 }

@@ -77,28 +77,6 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 	return claims
 }
 
-// besideCommand returns what the words after [CommandWord] say besides the command. They raise no finding.
-func (r *reader) besideCommand(p *post, by *Author, command *Command, fields []string) []*claim {
-	if slices.Contains(Verbs, command.Verb) {
-		fields = fields[1:]
-	}
-	text := strings.Join(fields, " ")
-	holds := r.holdIn(p, by, text)
-	for _, hold := range holds {
-		hold.Finding.ExplainsPause = command.Verb == Pause
-	}
-	if command.Reason != "" {
-		// "I disagree" is the usual reason for a dismissal or an answer, and is about that finding.
-		if tone := r.sources.Facts.Classify(nil, p.surface, command.Reason).Tone; !tone.Retracts || !tone.OfWhole {
-			return holds
-		}
-		return append(holds, r.objectionIn(p, by, command.Reason)...)
-	} else if command.Subject != "" {
-		fields = fields[1:]
-	}
-	return slices.Concat(holds, r.objectionIn(p, by, text), r.asideIn(p, by, strings.Join(fields, " ")))
-}
-
 func parseCommand(fields []string) *Command {
 	command := new(Command)
 	if len(fields) > 0 {

@@ -47,8 +47,8 @@ const (
 	Raise     Kind = "raise"     // One finding.
 	Hold      Kind = "hold"      // A word not to merge.
 	Release   Kind = "release"   // A go-ahead.
-	Doubt     Kind = "doubt"     // Second thoughts that are no statement: beside a request, in a formal approval, or by its dismissal.
-	Aside     Kind = "aside"     // Other words on the line of a request or a command, unless they are small talk.
+	Doubt     Kind = "doubt"     // Second thoughts that are no statement: the author's, in a formal approval, or by its dismissal.
+	Aside     Kind = "aside"     // Words that go with a request or a command, unless they are small talk.
 	Dismissed Kind = "dismissed" // A review that was dismissed, at the time when it was given.
 	Request   Kind = "request"   // Someone asked for a review.
 	Order     Kind = "order"     // A /reviewloop command.
@@ -77,11 +77,13 @@ type Event struct {
 	// Text is what its author wrote, without commands.
 	Text string
 
-	// Reading is what the classifier made of a statement, a go-ahead, an objection beside a command or the author's answer. Formal is set for one that GitHub shows as an approval or
+	// Reading is what the classifier made of a statement, a go-ahead or the author's answer. Formal is set for one that GitHub shows as an approval or
 	// a change request, and OnlyNits for a bot's finished review that approves because it found nothing graver.
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
+	// Doubts is set for an Aside that doubts, retracts or reports a fault.
+	Doubts bool
 
 	Finding *Finding // For Raise and Hold.
 	Command *Command // For Order.

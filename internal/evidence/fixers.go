@@ -25,7 +25,7 @@ func (r *reader) ignoreFixers(events []*Event) {
 		thread := e.Source.Thread
 		ownThread := thread != nil && thread.Comments[0].Author.Is(e.By.Account) && (!e.Source.IsReply || e.Kind == Raise || e.Kind == Object)
 		// Its word not to merge, and the lifting of that, count like anyone's.
-		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Hold, Release, Doubt}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] {
+		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] {
 			continue
 		}
 		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}

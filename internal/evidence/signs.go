@@ -40,7 +40,8 @@ func (r *reader) readTimeline() []*Event {
 	return events
 }
 
-// asks reports whether a review request is for a reviewer. A team is also asked again through a member who has approved for it.
+// asks reports whether a review request is for a reviewer. A team is also asked again through a member who has reviewed for it, unless that
+// is for their own change request.
 func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
 	switch asked := request.Reviewer; {
 	case asked.Is(reviewer.Target):
@@ -52,7 +53,7 @@ func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
 		return request.By.Is(r.actor)
 	}
 	return slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool {
-		return review.State == pr.Approved && review.Author.Is(request.Reviewer.Account) && review.At.Before(request.At) && r.speaksFor(reviewer, review.Author)
+		return review.State != pr.ChangesRequested && review.Author.Is(request.Reviewer.Account) && review.At.Before(request.At) && r.speaksFor(reviewer, review.Author)
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"reviewloop/internal/review"
 	"reviewloop/internal/state"
 	"reviewloop/internal/verdict"
-	"reviewloop/internal/words"
 )
 
 // reviewer is one of the panel as the plan sees it: its standing, and what the state keeps of it.
@@ -261,9 +260,9 @@ func (p planner) obstacle(r reviewer, key string) *Step {
 		return p.stopped(r.onHead.Stop, r.Name)
 	case r.onHead.Passes >= p.policy.MaxPasses && len(p.verdict.ChangeRequests) > 0:
 		request := p.verdict.ChangeRequests[0]
-		return p.stop(ChangesUnresolved, reason.PassesSpentOnChangeRequest.For(request.By.String()).Counting(r.onHead.Passes).Linking(request.Source.URL))
+		return p.stopFor(r.requestAsCause(), ChangesUnresolved, reason.PassesSpentOnChangeRequest.For(request.By.String()).Counting(r.onHead.Passes).Linking(request.Source.URL))
 	case r.onHead.Passes >= p.policy.MaxPasses:
-		return p.stop(ReviewTimeout, r.naming(reason.PassesSpent).Counting(r.onHead.Passes), r.Name)
+		return p.stopFor(r.requestAsCause(), ReviewTimeout, r.naming(reason.PassesSpent).Counting(r.onHead.Passes), r.Name)
 	case r.kept.Requests >= p.policy.MaxReviews:
 		return p.exhausted(r.naming(reason.ReviewsSpent).Counting(r.kept.Requests))
 	case p.outOfAnswers(r):
@@ -275,13 +274,6 @@ func (p planner) obstacle(r reviewer, key string) *Step {
 		return refusal
 	}
 	return p.withinQuota(r, key)
-}
-
-// exhausted stops the loop once for the whole pull request, since no push refills its budgets.
-func (p planner) exhausted(why reason.Reason) *Step {
-	step := p.stop(BudgetExhausted, why)
-	step.notice = string(BudgetExhausted) + "-" + words.Digest(12, append([]string{string(why.Code), strconv.Itoa(p.state.Retries)}, why.Names...)...)
-	return step
 }
 
 // guard refuses to put a trigger on top of one that is unanswered and that we cannot tie to a head.

@@ -88,6 +88,7 @@ func (a *advancer) retry(e *evidence.Event) {
 	s.Retries++
 	s.LastRetry = fmt.Sprintf("%s allowed further rounds on %s (%s)", e.By, words.Clock(e.At.At), e.Source.URL)
 	s.Broken, s.Rounds, s.CIAttempts, s.BaseMerged, s.Histories, s.Trees, s.Intents = nil, 0, nil, false, nil, nil, nil
+	s.SpentAt = nil
 	h.StopClocks()
 	h.Reruns, h.Unreadable, h.Misses, h.Declined, h.Unmerged, h.Stop = nil, nil, nil, nil, "", nil
 	h.Unsignable, h.CannotResolve = false, false

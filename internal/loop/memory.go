@@ -21,7 +21,7 @@ func (a *advancer) recallBlockers() {
 	seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
 		if old.Summary != 0 {
 			return slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
-				return e.At.Comment == old.Summary && slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal}, e.Kind)
+				return e.At.Comment == old.Summary && slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal, evidence.Notice, evidence.Unclear}, e.Kind)
 			})
 		}
 		return !slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
@@ -90,12 +90,12 @@ func (a *advancer) noteFindings() {
 	}
 }
 
-// noteBlockers remembers the blockers that no post shows, or that a bot may overwrite.
+// noteBlockers remembers the blockers that no post shows, or that a bot may overwrite. Closed ones can open again, and go only to make room.
 func (a *advancer) noteBlockers(v *verdict.Verdict) {
 	seen := &a.state.Seen
-	for _, f := range v.Where((*verdict.Finding).Blocks) {
+	for _, f := range v.Findings {
 		inSummary := f.Raised.By.Preset != nil && f.Raised.At.Comment != 0 && !f.IsHold()
-		if (f.Raised.Source.Medium == evidence.InPost && !inSummary) || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
+		if f.Severity != review.Blocker || (f.Raised.Source.Medium == evidence.InPost && !inSummary) || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
 			continue
 		}
 		b := evidence.Remembered{ID: f.ID, Fingerprint: f.Fingerprint(), Reviewer: f.Reviewer, Commit: a.pull.Head, At: f.Raised.At.At, URL: f.URL, Level: f.Level, Private: f.Private}
@@ -105,7 +105,7 @@ func (a *advancer) noteBlockers(v *verdict.Verdict) {
 		if !f.Private {
 			b.Path, b.Title = f.Path, words.Clip(f.Title(), 80)
 		}
-		if len(seen.Blockers) >= MaxTaskFindings {
+		if len(seen.Blockers) >= MaxTaskFindings && f.Open() {
 			seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
 				return !v.Any(func(f *verdict.Finding) bool { return f.ID == old.ID && !f.Open() })
 			})

@@ -67,6 +67,17 @@ func (p planner) stopFor(causes []string, outcome Outcome, why reason.Reason, su
 	return step
 }
 
+// exhausted stops the loop once for the whole pull request, since no push refills its budgets. A budget that is raised and spent again is another.
+func (p planner) exhausted(why reason.Reason) *Step {
+	step := p.stop(BudgetExhausted, why)
+	step.budget = words.Digest(12, append([]string{string(why.Code), strconv.Itoa(p.state.Retries)}, why.Names...)...)
+	step.notice = string(BudgetExhausted) + "-" + step.budget
+	if first, told := p.state.SpentAt[step.budget]; told && why.Count > first {
+		step.notice += "-" + strconv.Itoa(why.Count)
+	}
+	return step
+}
+
 func namesAny(n state.Notice, causes []string) bool {
 	return slices.ContainsFunc(causes, func(cause string) bool { return slices.Contains(n.Causes, words.Digest(6, cause)) })
 }
@@ -94,6 +105,9 @@ func (a *advancer) forgetTimeouts() {
 
 // noteNotice remembers which causes a step's notice names.
 func (a *advancer) noteNotice(step Step) {
+	if _, told := a.state.SpentAt[step.budget]; step.budget != "" && !told {
+		put(&a.state.SpentAt, step.budget, step.reason.Count)
+	}
 	known := func(n state.Notice) bool { return n.Key == step.notice }
 	if step.telling != nil && step.notice != "" && !slices.ContainsFunc(a.head.Notices, known) {
 		a.head.Notices = newest(append(a.head.Notices, *step.telling), keptNotices)

@@ -56,6 +56,8 @@ type Step struct {
 	notice string
 	// telling is what to remember of that notice, if its stop can come again.
 	telling *state.Notice
+	// budget names the one that is spent, if that is the stop.
+	budget string
 	// until is the end of the wait, and wake when to look again. rearmAt is when something falls due that no event marks.
 	until, wake, rearmAt time.Time
 	// clock names a wait that is timed from when it began.

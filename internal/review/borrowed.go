@@ -2,34 +2,14 @@ package review
 
 import (
 	"slices"
-	"strings"
 
 	"reviewloop/internal/words"
 )
 
 // This file says which quotes, links and blocks of code may stand beside a person's approval. Any other may be what the words approve, or may limit them.
 
-// withoutEmailOriginal leaves out the notification that a mail client quotes below a reply, since the writer did not choose it.
-func withoutEmailOriginal(lines []line) []line {
-	end := len(lines)
-	for end > 0 && lines[end-1].quoted {
-		end--
-	}
-	if end == 0 || !anyLine(lines[end:], isEmailFooter) || !strings.HasSuffix(lines[end-1].lower, "wrote:") {
-		return lines
-	}
-	if end--; !strings.HasPrefix(lines[end].lower, "on ") && lines[end].wraps {
-		end--
-	}
-	if !strings.HasPrefix(lines[end].lower, "on ") {
-		return lines
-	}
-	return lines[:end]
-}
-
 var (
-	isEmailFooter = lineTest(`^\W*reply to this email directly`)
-	isPicture     = lineTest(`^\[[^\]]*\]$`)
+	isPicture = lineTest(`^\[[^\]]*\]$`)
 	// codeWithProse finds a comment, or four words in a row.
 	codeWithProse = words.LazyRegexp(`(//|/\*|#|--) *\pL|\pL+( \pL+){3}`)
 )
@@ -54,7 +34,9 @@ func (p *prose) quotesOnly(allowed func(*sentence) bool) bool {
 // isSettledRequest reports whether a quoted sentence asks for a change to the code, which the reply calls settled.
 func (p *prose) isSettledRequest(s *sentence) bool {
 	asks := (textContext{anchored: true}).weigh(s) == weightRequest || (s.asks && s.clauses.opens("asks-to-change"))
-	return asks && p.known.has(formSettled) && !p.known.has(formBareYes) && !s.clauses.has("process", "gate", "proposal")
+	// "Nothing to add" may as well second the request.
+	seconds := slices.ContainsFunc(p.sentences, func(own sentence) bool { return own.clauses.has("nothing-more") })
+	return asks && p.known.has(formSettled) && !seconds && !p.known.has(formBareYes) && !s.clauses.has("process", "gate", "proposal")
 }
 
 // quotesRequestForVerdict reports whether its quote opens by asking for a verdict, as a clarification does, and sets no condition.

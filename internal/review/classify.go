@@ -12,7 +12,6 @@ import (
 func Classify(p *Preset, surface Surface, body string) Reading {
 	d := readDocument(body)
 	if p == nil {
-		d.lines = withoutEmailOriginal(d.lines)
 		return heedVeto(readOrdinary(d, d.lines, textContext{inline: surface == OnInline}), d, nil)
 	}
 	r := p.newResponse(p.wording, d)

@@ -41,7 +41,7 @@ func (p *prose) read() Reading {
 	if reading.Label == Feedback && (givesWay || (tone.Holds && !p.has(weightRequest) && len(p.suggestions) == 0)) {
 		reading = Reading{Label: Ambiguous, Why: "it names no change"}
 	}
-	tone.Retracts = p.unknown.has("retraction")
+	tone.Retracts, tone.Persists = p.unknown.has("retraction"), reading.Label == Feedback && p.unknown.has("still-there")
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.OfWhole = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has("whole") })
 	reading.Tone = tone

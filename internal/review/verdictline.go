@@ -106,9 +106,10 @@ func (s *sentence) isPlainAccount() bool {
 	for i, words := range s.unknown {
 		fits := func(name string) bool { return table(name).longest(words, 0) == len(words) }
 		goesOn := i > 0 || s.kinds[0].has(formCheck|formPraise)
-		if !fits("account") && !(goesOn && fits("account-goes-on")) && !slices.Equal(rest[i], []string{wordFine}) {
+		if !fits("account") && (!goesOn || !fits("account-goes-on")) && !slices.Equal(rest[i], []string{wordFine}) {
 			return false
 		}
 	}
-	return rest.showsContent() && (tellsOfChange(s.clauses[0]) || s.clauses.namesCode() || !rest.has("aspect")) && !s.qualifiesVerdict() && !rest.has("process", "gate", "adverse", "fault", "doubt", "limit", "condition", "delay")
+	hasSubject := tellsOfChange(s.clauses[0]) || s.clauses.opens("whole-check") || (s.clauses.opens("subject") && s.clauses.namesCode()) || len(rest.withoutRoutine()) == 0
+	return hasSubject && rest.showsContent() && !s.qualifiesVerdict() && !rest.has("process", "gate", "hedge", "adverse", "fault", "doubt", "limit", "condition", "delay")
 }

@@ -36,6 +36,8 @@ type State struct {
 	Broken *Damage `json:"broken,omitempty"`
 	// PausedBy is who paused the loop.
 	PausedBy string `json:"paused_by,omitempty"`
+	// SpentAt holds the count at which each budget was first spent.
+	SpentAt map[string]int `json:"spent_at,omitempty"`
 	// Retries counts the retry commands, and LastRetry says who gave the last, and when.
 	Retries   int    `json:"retries,omitempty"`
 	LastRetry string `json:"direction,omitempty"`

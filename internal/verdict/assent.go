@@ -27,9 +27,9 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 				return said.After(e) && (grantsFinding(said) || said.Kind == evidence.Object)
 			}
 			retracts := func(said *evidence.Event) bool {
-				inThread := said.Source.Thread == f.Thread() && said.Kind == evidence.Doubt
-				atTopLevel := said.Source.Thread == nil && said.Reading != nil && said.Reading.Tone.Retracts
-				return said.After(e) && !said.By.IsBot() && (inThread || atTopLevel)
+				inThread := said.Source.Thread == f.Thread() && (said.Kind == evidence.Doubt || said.Kind == evidence.Aside)
+				atTopLevel := said.Source.Thread == nil && (said.Doubts || (said.Reading != nil && (said.Reading.Tone.Retracts || said.Reading.Tone.Persists)))
+				return (said.After(e) || (said.Kind == evidence.Aside && said.SharesPost(e))) && !said.By.IsBot() && (inThread || atTopLevel)
 			}
 			if slices.ContainsFunc(j.byAuthor[e.By], retracts) || (agreement != nil && slices.ContainsFunc(j.othersWords(f, agreement), reopens)) {
 				return nil

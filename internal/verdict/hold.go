@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"slices"
+
 	"reviewloop/internal/evidence"
 )
 
@@ -8,22 +10,17 @@ import (
 
 // isLifted reports whether a hold's author has lifted it, and has not gone back on that.
 func (j *judge) isLifted(hold *Finding) bool {
-	said := j.byAuthor[hold.Raised.By]
-	var lift *evidence.Event
+	// A further hold is a finding of its own.
+	said := slices.DeleteFunc(slices.Clone(j.byAuthor[hold.Raised.By]), func(e *evidence.Event) bool { return e.Kind == evidence.Hold || !e.After(hold.Raised) })
+	lifts := slices.DeleteFunc(slices.Clone(said), func(e *evidence.Event) bool { return !j.lifts(e, hold) })
 	// A dismissal takes back an approval, but not a go-ahead that stands elsewhere.
-	released := false
-	for _, e := range said {
-		switch dismissal := e.Kind == evidence.Dismissed || e.Source.Medium == evidence.InTimeline; {
-		case !e.After(hold.Raised), dismissal && released:
-		case e.Kind == evidence.Hold:
-			// It is a finding of its own.
-		case j.lifts(e, hold):
-			lift, released = e, released || e.Kind == evidence.Release
-		case lift != nil && j.effectOf(e, lift, said) == retracted:
-			lift, released = nil, false
-		}
+	own := slices.DeleteFunc(slices.Clone(said), func(e *evidence.Event) bool {
+		return e.Kind == evidence.Dismissed || e.Source.Medium == evidence.InTimeline
+	})
+	if slices.ContainsFunc(lifts, func(e *evidence.Event) bool { return e.Kind == evidence.Release && j.fateOf(e, own) != retracted }) {
+		said = own
 	}
-	return lift != nil && hold.By.Login != ""
+	return hold.By.Login != "" && len(lifts) > 0 && j.fateOf(lifts[len(lifts)-1], said) != retracted
 }
 
 // lifts reports whether a later event by a hold's author is a go-ahead for the merge.

@@ -34,8 +34,9 @@ func (j *judge) fateOf(assent *evidence.Event, said []*evidence.Event) fate {
 
 // effectOf says what one of an account's events does to its assent.
 func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate {
-	// What shares its second may have come after it, unless both are of one post.
-	if assent.After(e) || (e.SharesPost(assent) && e.Kind != evidence.Hold && e.At.At.Equal(assent.At.At)) || e == assent {
+	// What shares its second may have come after it. Its own post was weighed with it, but for a hold and the words on a command's line.
+	weighed := e.Kind != evidence.Hold && (e.Kind != evidence.Aside || assent.Kind == evidence.Order)
+	if e == assent || assent.After(e) || (weighed && e.SharesPost(assent) && e.At.At.Equal(assent.At.At)) {
 		return stands
 	}
 	switch e.Kind {
@@ -47,7 +48,7 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 	case evidence.Hold:
 		return retracted.when(!j.isLifted(j.findingOf(e)))
 	case evidence.Aside:
-		return overtaken.when(isInWords(assent))
+		return max(retracted.when(e.Doubts), overtaken.when(isInWords(assent)))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
@@ -77,7 +78,7 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 	switch tone := e.Reading.Tone; {
 	case j.isOfOlderCode(e, assent):
 		return stands
-	case tone.Retracts && !tone.Holds && !e.Reading.Verdict:
+	case (tone.Retracts || (tone.Persists && e.Source.Thread == nil)) && !tone.Holds && !e.Reading.Verdict:
 		return retracted
 	case e.By.Preset == nil && !tone.Holds && (tone.Doubts || !slices.ContainsFunc(said, raises)):
 		// An objection that is no finding, as an unnamed writer's comment, has no other way to count.

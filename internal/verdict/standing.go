@@ -244,7 +244,7 @@ func (j *judge) quietAt(s *Standing) time.Time {
 		switch {
 		case e.Kind == evidence.Request:
 			asked = asked || slices.Contains(e.Asks, s.Name)
-		case (e.Kind == evidence.Dismissed || e.Kind == evidence.Doubt) && s.IsAnsweredBy(e.By) && !request.After(e):
+		case (e.Kind == evidence.Dismissed || e.Kind == evidence.Doubt || e.Kind == evidence.Aside) && s.IsAnsweredBy(e.By) && !request.After(e):
 			return time.Time{}
 		case !e.Kind.IsStatement() || !s.IsAnsweredBy(e.By):
 		case e.Kind == evidence.Notice && (e.By.IsBot() || e.Text == "" || request.After(e)):
