@@ -8,27 +8,33 @@ import (
 	"reviewloop/internal/words"
 )
 
-// This file reads the words that go with a request or a command. Those on its own line direct the reviewer or give
-// a reason, so a request there is no finding. But they can hold, and can take back their writer's assent as any words can.
+// This file reads the words that go with a request or a command. They answer no request and assent to nothing.
+// But they hold, raise findings and take back their writer's assent as they would alone.
 
-// besideTrigger returns what a request says besides. What is below its first line counts, unless it assents.
+// lineRole is what the words on a command's own line are for.
+type lineRole int
+
+const (
+	// asProse is for a command that takes no words.
+	asProse lineRole = iota
+	// asDirection tells a reviewer what to look at, so a request there is no finding.
+	asDirection
+	// asReason speaks of one finding, so a fault or a denial there is that finding's.
+	asReason
+)
+
+// besideTrigger returns what a request says besides.
 func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
 	first, below, _ := strings.Cut(strings.TrimSpace(body), "\n")
 	below = review.WithoutCommands(below, nil)
-	objections := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
+	claims := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
 		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
-		return c.Kind != Raise && c.Kind != Doubt && !isPersonal
+		return c.Finding == nil && c.Kind != Doubt && !isPersonal
 	})
-	var remainder []*claim
-	if !slices.ContainsFunc(objections, func(c *claim) bool { return c.Kind.IsStatement() }) {
-		remainder = r.asideIn(p, by, below)
+	if !slices.ContainsFunc(claims, func(c *claim) bool { return c.Kind.IsStatement() }) {
+		claims = append(claims, r.asideIn(p, by, below, asProse)...)
 	}
-	first = r.afterTrigger(first)
-	holds := r.holdIn(p, by, review.WithoutCommands(body, nil))
-	if len(holds) == 0 {
-		holds = r.holdIn(p, by, first)
-	}
-	return slices.Concat(r.standingFaultIn(p, by, first), r.asideIn(p, by, first), remainder, holds, objections)
+	return append(r.onOwnLine(p, by, r.afterTrigger(first), asDirection), claims...)
 }
 
 // afterTrigger returns what follows the review command that opens a line.
@@ -48,46 +54,50 @@ func (r *reader) besideCommand(p *post, by *Author, command *Command, fields []s
 	if slices.Contains(Verbs, command.Verb) {
 		fields = fields[1:]
 	}
-	holds := r.holdIn(p, by, strings.Join(fields, " "))
-	for _, hold := range holds {
-		hold.Finding.ExplainsPause = command.Verb == Pause
-	}
+	// What was taken for the subject may be the first word of a hold.
+	claims := r.holdIn(p, by, strings.Join(fields, " "))
 	if command.Subject != "" {
 		fields = fields[1:]
 	}
-	text := strings.Join(fields, " ")
-	asides := r.asideIn(p, by, text)
-	if command.Reason == "" {
-		return slices.Concat(r.standingFaultIn(p, by, text), holds, asides)
-	} else if len(asides) == 0 {
-		return holds
+	role, held := asProse, len(claims) > 0
+	if command.Reason != "" {
+		role = asReason
 	}
-	// A reason, such as "I disagree", is about that finding, unless it asks for a change or speaks of the whole.
+	for _, c := range r.onOwnLine(p, by, strings.Join(fields, " "), role) {
+		if c.Kind != Hold || !held {
+			claims = append(claims, c)
+		}
+	}
+	if held && command.Verb == Pause {
+		claims[0].Finding.ExplainsPause = true
+	}
+	return claims
+}
+
+// onOwnLine returns what the words on a command's own line say.
+func (r *reader) onOwnLine(p *post, by *Author, text string, role lineRole) []*claim {
+	var findings []*claim
 	reading := r.sources.Facts.Classify(nil, p.surface, text)
-	if asides[0].Doubts = reading.Tone.Retracts && reading.Tone.OfWhole; !asides[0].Doubts && reading.Label != review.Feedback {
-		return holds
+	if raises := reading.Tone.Persists || (role == asProse && reading.Label == review.Feedback); raises && !by.App && !by.OnlyAuthor {
+		findings = r.findingsIn(p, by, reading, text)
 	}
-	return append(holds, asides...)
+	return slices.Concat(findings, r.holdIn(p, by, text), r.asideIn(p, by, text, role))
 }
 
-// asideIn returns an Aside if a person's words are more than small talk. A hold speaks for itself.
-func (r *reader) asideIn(p *post, by *Author, text string) []*claim {
-	if by.App || strings.TrimSpace(text) == "" {
+// asideIn returns an Aside if a person's words are more than small talk.
+func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*claim {
+	reading := r.sources.Facts.Classify(nil, p.surface, text)
+	tone := reading.Tone
+	// A hold speaks for itself, so only what stands beside one is a doubt here.
+	doubts := tone.Retracts || tone.Insists || tone.Persists || (tone.Doubts && (!tone.Holds || reading.Label == review.Feedback))
+	if role == asReason {
+		doubts = tone.Persists || (tone.Retracts && tone.OfWhole)
+	}
+	harmless := tone.SmallTalk || (role == asReason && (tone.Withdraws || tone.Agrees))
+	if by.App || strings.TrimSpace(text) == "" || harmless || (by.IsBot() && !doubts) {
 		return nil
 	}
-	tone := r.sources.Facts.Classify(nil, p.surface, text).Tone
-	if tone.SmallTalk || tone.Holds || (by.IsBot() && !tone.Retracts && !tone.Insists) {
-		return nil
-	}
-	return []*claim{{Event: Event{Kind: Aside, Doubts: tone.Doubts || tone.Insists, Text: text}, wording: text}}
-}
-
-// standingFaultIn returns a finding if a person's words on a command's line say that a fault is still there.
-func (r *reader) standingFaultIn(p *post, by *Author, text string) []*claim {
-	if reading := r.sources.Facts.Classify(nil, p.surface, text); reading.Tone.Persists && !by.App && !by.OnlyAuthor {
-		return r.findingsIn(p, by, reading, text)
-	}
-	return nil
+	return []*claim{{Event: Event{Kind: Aside, Reading: reading, Doubts: doubts, Text: text}, wording: text}}
 }
 
 func (r *reader) holdIn(p *post, by *Author, text string) []*claim {

@@ -62,8 +62,8 @@ func (r *reader) triggered(body string) []string {
 	return names
 }
 
-func doubt(text string) []*claim {
-	return []*claim{{Event: Event{Kind: Doubt, Text: text}, wording: text}}
+func doubt(reading *review.Reading, text string) []*claim {
+	return []*claim{{Event: Event{Kind: Doubt, Reading: reading, Text: text}, wording: text}}
 }
 
 // doubtIn returns the second thoughts in a text whose statement does not show them.
@@ -72,7 +72,7 @@ func (r *reader) doubtIn(p *post, by *Author, text string) []*claim {
 	if tone := reading.Tone; !tone.Doubts || tone.Holds || (by.IsBot() && (!tone.Retracts || reading.Verdict)) {
 		return nil
 	}
-	return doubt(text)
+	return doubt(reading, text)
 }
 
 // statementIn returns a text's findings, its word on the merge, and last its statement.
@@ -88,7 +88,7 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 		findings = r.findingsIn(p, by, reading, text)
 	}
 	statement := statementOf(p, by, reading, text, findings)
-	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), []*claim{statement})
+	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), addedWords(p, by, statement), []*claim{statement})
 }
 
 // wordOnMerge returns the hold or the go-ahead in a text, or the doubt by which the pull request's author takes a go-ahead back.
@@ -102,7 +102,7 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 	case tone.Releases || (by.OnlyAuthor && reading.Label == review.Approval):
 		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
 	case by.OnlyAuthor && (tone.Retracts || tone.Insists):
-		return doubt(text)
+		return doubt(reading, text)
 	}
 	return nil
 }
@@ -120,6 +120,16 @@ func statementOf(p *post, by *Author, reading *review.Reading, text string, find
 	return c
 }
 
+// addedWords returns an Aside for a person's edited objection. The objection keeps its date, and this takes that of the last words added to it.
+func addedWords(p *post, by *Author, statement *claim) []*claim {
+	if p.EditedAt.IsZero() || by.IsBot() || by.OnlyAuthor || (statement.Kind != Object && statement.Kind != RequestChanges) {
+		return nil
+	}
+	return []*claim{{Event: Event{Kind: Aside, Reading: statement.Reading, Text: statement.Text}, key: addedKey, wording: statement.Text}}
+}
+
+const addedKey = "added"
+
 // doubtsInFormal returns the second thoughts in a formal review, whose kind and date its words cannot change.
 func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim {
 	var doubts []*claim
@@ -128,8 +138,8 @@ func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim 
 	}
 	// A new finding is no retraction. But a fault that is a mere remark takes its author's earlier approvals back.
 	isRemark := len(by.Reviewers) == 0 && r.policy.NamesReviewers()
-	if tone := statement.Reading.Tone; statement.Formal && statement.Kind == Approve && !by.App && !tone.Holds && (tone.Retracts || (isRemark && tone.Insists)) {
-		doubts = append(doubts, doubt(statement.Text)...)
+	if tone := statement.Reading.Tone; statement.Formal && statement.Kind == Approve && !by.App && !tone.Holds && (tone.Retracts || tone.Persists || (isRemark && tone.Insists)) {
+		doubts = append(doubts, doubt(statement.Reading, statement.Text)...)
 	}
 	return doubts
 }

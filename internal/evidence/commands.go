@@ -64,7 +64,16 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 		command := parseCommand(fields[1:])
 		forAuthor := by.Is(r.pull.Author) && (command.Verb == Status || command.Verb == AnswerFinding)
 		command.Denied = !forAuthor && !r.CanWrite(by.Account, r.lastWrote[by.Account])
+		beside := r.besideCommand(p, by, command, fields[1:])
+		if command.Verb == Merge && slices.ContainsFunc(beside, func(c *claim) bool { return c.Doubts }) {
+			// It may be conditional, so it is answered with the form that it must have.
+			command.Subject = ""
+		}
 		key := string(command.Verb) + " " + strings.ToLower(command.Subject) + " " + strconv.FormatBool(command.Reason != "")
+		if command.Verb == Waive {
+			// It is for the head of its time, whatever is done to the name later.
+			key = string(Waive)
+		}
 		name := words.Digest(10, strconv.FormatInt(p.ID, 10), strings.ToLower(strings.Join(fields[1:min(len(fields), 3)], " ")))
 		claims = append(claims, &claim{Event: Event{Kind: Order, Command: command}, key: key, name: name})
 		if command.Verb == AnswerFinding && !command.Denied && command.Reason != "" {
@@ -72,7 +81,7 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 			answer.key += " " + key
 			claims = append(claims, answer)
 		}
-		claims = append(claims, r.besideCommand(p, by, command, fields[1:])...)
+		claims = append(claims, beside...)
 	}
 	return claims
 }

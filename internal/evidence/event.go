@@ -77,8 +77,8 @@ type Event struct {
 	// Text is what its author wrote, without commands.
 	Text string
 
-	// Reading is what the classifier made of a statement, a go-ahead or the author's answer. Formal is set for one that GitHub shows as an approval or
-	// a change request, and OnlyNits for a bot's finished review that approves because it found nothing graver.
+	// Reading is what the classifier made of its words, unless it is a finding, a request or a command. Formal is set for what GitHub
+	// shows as an approval or a change request, and OnlyNits for a bot's finished review that approves because it found nothing graver.
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool

@@ -55,7 +55,7 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 			c.At.At = pr.Later(c.At.At, raised)
 		}
 	}
-	return claims
+	return slices.DeleteFunc(claims, func(c *claim) bool { return c.key == addedKey && c.At.At.Equal(p.At) })
 }
 
 func (c *claim) dateMatters() bool { return (c.Kind != Notice || c.wording != "") && !c.Formal }

@@ -104,15 +104,15 @@ func (r *reader) readPost(p *post) []*Event {
 	return events
 }
 
-// leftOfApproval returns the findings, holds, pauses and resumptions in an approval that was dismissed, as a mere push can do.
+// leftOfApproval returns the findings, holds, doubts, pauses and resumptions in an approval that was dismissed, as a mere push can do.
 // Dismissing a change request is a writer's decision, and leaves nothing.
 func (r *reader) leftOfApproval(p post) []*Event {
-	if p.Body == "" || !slices.ContainsFunc(r.pull.Events, func(e pr.Event) bool { return e.Review == p.Node && e.Was == pr.Approved }) {
+	if (p.Body == "" && !p.Tampered()) || !slices.ContainsFunc(r.pull.Events, func(e pr.Event) bool { return e.Review == p.Node && e.Was == pr.Approved }) {
 		return nil
 	}
 	p.formal = pr.Approved
 	return slices.DeleteFunc(r.readPost(&p), func(e *Event) bool {
-		return e.Finding == nil && (e.Kind != Order || (e.Command.Verb != Pause && e.Command.Verb != Resume))
+		return e.Finding == nil && e.Kind != Doubt && e.Kind != Aside && (e.Kind != Order || (e.Command.Verb != Pause && e.Command.Verb != Resume))
 	})
 }
 
@@ -146,12 +146,10 @@ func (r *reader) isAboutCode(e *Event) bool {
 	switch e.Kind {
 	case Request:
 		return r.policy.Carries() || !e.At.At.Before(r.heads[0].latest)
-	case Raise, Mention:
+	case Raise, Mention, Release, Aside:
 		return true
 	case Hold:
 		return e.Source.Thread != nil || e.By.IsBot()
-	case Release:
-		return true
 	}
 	return e.Kind.IsStatement() && (e.Kind != Notice || !e.By.IsBot() || e.Source.Surface == onReview)
 }

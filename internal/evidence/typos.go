@@ -29,11 +29,12 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 }
 
 // onlyTouchedUp reports whether an edit merely mended a typo or, in a finding or a hold, added a remark that asks for nothing.
+// To an aside only small talk adds nothing.
 func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {
 	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
-	if (kind == Raise || kind == Hold) && strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
+	if (kind == Raise || kind == Hold || kind == Aside) && strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
 		added := r.sources.Facts.Classify(nil, onComment, strings.Join(strings.Fields(after)[len(was):], " "))
-		return added.Label != review.Feedback && !added.Tone.Doubts
+		return added.Label != review.Feedback && !added.Tone.Doubts && (kind != Aside || added.Tone.SmallTalk)
 	}
 	// What is left between the common beginning and the common end is the edit.
 	a, b := []rune(strings.Join(was, " ")), []rune(strings.Join(is, " "))

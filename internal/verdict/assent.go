@@ -27,15 +27,12 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 				return said.After(e) && (grantsFinding(said) || said.Kind == evidence.Object)
 			}
 			retracts := func(said *evidence.Event) bool {
-				inThread := said.Source.Thread == f.Thread() && (said.Kind == evidence.Doubt || said.Kind == evidence.Aside)
-				atTopLevel := said.Source.Thread == nil && (said.Doubts || (said.Reading != nil && (said.Reading.Tone.Retracts || said.Reading.Tone.Persists)))
-				return (said.After(e) || (said.Kind == evidence.Aside && said.SharesPost(e))) && !said.By.IsBot() && (inThread || atTopLevel)
+				return (said.After(e) || (said.Kind == evidence.Aside && said.SharesPost(e))) && goesBackOn(said, f.Thread())
 			}
 			if slices.ContainsFunc(j.byAuthor[e.By], retracts) || (agreement != nil && slices.ContainsFunc(j.othersWords(f, agreement), reopens)) {
 				return nil
 			}
-			if !tone.Withdraws && !e.Commits.MayBe(f.Raised.Commits.Newest) && !j.isOfOurCode(e, f) {
-				// It approved a change that the head no longer has.
+			if j.approvesDroppedChange(e, f) {
 				return nil
 			}
 			return e
@@ -46,6 +43,22 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 		}
 	}
 	return nil
+}
+
+// goesBackOn reports whether a person's event takes back their withdrawal in a thread: by further words there, or outright at the top level.
+func goesBackOn(e *evidence.Event, thread *pr.Thread) bool {
+	switch {
+	case e.By.IsBot(), e.Reading == nil:
+		return false
+	case e.Source.Thread == nil:
+		return e.Reading.Tone.Retracts || e.Reading.Tone.Persists
+	}
+	return e.Source.Thread == thread && (e.Kind == evidence.Doubt || e.Kind == evidence.Aside)
+}
+
+// approvesDroppedChange reports whether a reply such as "LGTM" was about a change that the head no longer has.
+func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
+	return !e.Reading.Tone.Withdraws && !e.Commits.MayBe(f.Raised.Commits.Newest) && !j.isOfOurCode(e, f)
 }
 
 // approvesPlan reports whether words such as "LGTM" follow someone's word about a fix that has not been pushed.
@@ -93,7 +106,7 @@ func grantsFinding(reply *evidence.Event) bool {
 func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event {
 	answers := j.answersTo(f)
 	return slices.DeleteFunc(slices.Clone(j.record.Events), func(said *evidence.Event) bool {
-		if said.By == reply.By || said.Reading == nil || f.Raised.After(said) || said.After(reply) {
+		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || f.Raised.After(said) || said.After(reply) {
 			return true
 		} else if said.Source.Thread != nil {
 			return said.Source.Thread != f.Thread() || said.Ignored != ""

@@ -26,7 +26,7 @@ func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
 	}
 	var approvals []*evidence.Event
 	for _, e := range j.events {
-		if e.Kind != evidence.Approve || !e.Formal || slices.ContainsFunc(approvals, func(other *evidence.Event) bool { return other.By == e.By }) {
+		if e.Kind != evidence.Approve || !e.Formal || isQualified(e) || slices.ContainsFunc(approvals, func(other *evidence.Event) bool { return other.By == e.By }) {
 			continue
 		}
 		if _, carried := j.carried(e); j.stillStands(e) && (j.isForHead(e) || carried) && (e.By.App || j.CanWrite(e.By.Account, e.At.At)) {

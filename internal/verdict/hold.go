@@ -34,7 +34,7 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return false
 	case thread != nil:
 		// "Go ahead" in another thread is about that thread.
-		return thread == hold.Thread()
+		return thread == hold.Thread() && !j.approvesDroppedChange(e, hold)
 	case e.Kind != evidence.Approve:
 		return true
 	}

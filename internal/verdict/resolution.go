@@ -23,12 +23,7 @@ func (j *judge) resolved(f *Finding) bool {
 		if knew || !e.By.Is(t.ResolvedBy) || e.By == f.Raised.By || !e.After(f.Raised) {
 			continue
 		}
-		if e.Kind == evidence.Answer {
-			knew = !e.Reply.Ours && e.Reply.Action != ""
-		} else {
-			knew = saysMore(e) && !e.Reading.Tone.Acknowledges && !e.Reading.Tone.Agrees && e.Kind != evidence.Object && !e.Reading.Tone.Doubts
-		}
-		knew = knew && !grantsFinding(e)
+		knew = pushesBack(e)
 	}
 	return knew && j.mayResolve(t.ResolvedBy, f)
 }
@@ -53,4 +48,16 @@ func (j *judge) unresolved(f *Finding) bool {
 	default:
 		return slices.Contains(j.memory.SeenResolved, ThreadKey(t))
 	}
+}
+
+// pushesBack reports whether a reply to an objection is more than an acknowledgement, and does not side with it.
+func pushesBack(reply *evidence.Event) bool {
+	if reply.Reading == nil || grantsFinding(reply) {
+		return false
+	}
+	tone := reply.Reading.Tone
+	if reply.Kind == evidence.Answer {
+		return reply.Reply.Action != "" && !tone.Persists && !tone.Holds
+	}
+	return saysMore(reply) && !tone.Acknowledges && !tone.Agrees && reply.Kind != evidence.Object && !tone.Doubts
 }

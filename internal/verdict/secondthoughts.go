@@ -48,7 +48,7 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 	case evidence.Hold:
 		return retracted.when(!j.isLifted(j.findingOf(e)))
 	case evidence.Aside:
-		return max(retracted.when(e.Doubts), overtaken.when(isInWords(assent)))
+		return max(retracted.when(e.Doubts), effectOfUnknownWords(e, assent))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
@@ -60,8 +60,6 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 	}
 	return stands
 }
-
-func isInWords(assent *evidence.Event) bool { return assent.Kind == evidence.Approve && !assent.Formal }
 
 func (f fate) when(applies bool) fate {
 	if applies {
@@ -93,23 +91,36 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 // effectOfTalk is effectOf for a statement that neither assents nor objects.
 // Approval words fall to whatever is not known to be small talk, and any other assent to a doubt.
 func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
-	inWords, sameCode := isInWords(assent), e.Commits.MayBe(assent.Commits.Newest)
 	switch tone := e.Reading.Tone; {
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands
 	case e.By.IsBot():
 		// A bot's reply in a thread is chat, unless it goes back on something outright.
 		chat := e.Source.IsReply && !tone.Retracts && !tone.Holds
-		doubts := e.Kind == evidence.Unclear && !chat && !j.isOfOlderCode(e, assent) && (inWords || tone.Doubts || e.Reading.Verdict)
-		return max(overtaken.when(doubts), retracted.when(doubts && (sameCode || tone.Retracts)))
+		doubts := e.Kind == evidence.Unclear && !chat && !j.isOfOlderCode(e, assent) && (isInWords(assent) || tone.Doubts || e.Reading.Verdict)
+		return max(overtaken.when(doubts), retracted.when(doubts && (e.Commits.MayBe(assent.Commits.Newest) || tone.Retracts)))
 	case tone.Doubts:
 		return retracted
-	case !inWords, e.Source.IsReply && (tone.Agrees || tone.Acknowledges):
+	case e.Source.IsReply && (tone.Agrees || tone.Acknowledges):
 		return stands
-	case sameCode && e.Kind != evidence.Nitpick:
+	}
+	return effectOfUnknownWords(e, assent)
+}
+
+// effectOfUnknownWords is effectOf for words that are neither small talk nor a doubt. Only on the same code are they a retraction.
+func effectOfUnknownWords(e, assent *evidence.Event) fate {
+	switch {
+	case !isInWords(assent):
+		return stands
+	case e.Commits.MayBe(assent.Commits.Newest) && e.Kind != evidence.Nitpick:
 		return retracted
 	}
 	return overtaken
+}
+
+// isInWords reports whether an assent is mere approval words, such as "LGTM", and not a button, a command or an outright go-ahead.
+func isInWords(assent *evidence.Event) bool {
+	return assent.Kind.IsAssent() && !assent.Formal && (assent.Kind == evidence.Approve || !assent.Reading.Tone.Releases)
 }
 
 // isOfOlderCode reports whether an event is a bot's late review of an older commit, which says nothing of the one that it approved.

@@ -147,7 +147,11 @@ func stanceOf(e *evidence.Event) Stance {
 func (j *judge) hear(s *Standing) heard {
 	var h heard
 	for _, e := range j.events {
-		if !e.Kind.IsStatement() || !s.IsAnsweredBy(e.By) || !j.inWindow(s, e) {
+		// An aside answers nothing, but one that undoes an approval leaves that answer unclear.
+		unsettles := e.Kind == evidence.Aside && slices.ContainsFunc(j.votes[e.By], func(v vote) bool {
+			return j.inWindow(s, v.Event) && j.effectOf(e, v.Event, nil) != stands
+		})
+		if (!e.Kind.IsStatement() && !unsettles) || !s.IsAnsweredBy(e.By) || !j.inWindow(s, e) {
 			continue
 		}
 		if e.Kind == evidence.Approve && e.Formal && !e.Commits.MayBe(j.pull.Head) && s.Request != nil && !e.At.At.After(s.Request.Deadline) {
