@@ -19,7 +19,7 @@ const (
 	asProse lineRole = iota
 	// asDirection tells a reviewer what to look at, so a request there is no finding.
 	asDirection
-	// asReason speaks of one finding, so a fault or a denial there is that finding's.
+	// asReason speaks of one finding or one reviewer, so a fault or a denial there is theirs.
 	asReason
 )
 
@@ -60,7 +60,7 @@ func (r *reader) besideCommand(p *post, by *Author, command *Command, fields []s
 		fields = fields[1:]
 	}
 	role, held := asProse, len(claims) > 0
-	if command.Reason != "" {
+	if command.Reason != "" || command.Verb == Waive {
 		role = asReason
 	}
 	for _, c := range r.onOwnLine(p, by, strings.Join(fields, " "), role) {
@@ -78,7 +78,7 @@ func (r *reader) besideCommand(p *post, by *Author, command *Command, fields []s
 func (r *reader) onOwnLine(p *post, by *Author, text string, role lineRole) []*claim {
 	var findings []*claim
 	reading := r.sources.Facts.Classify(nil, p.surface, text)
-	if raises := reading.Tone.Persists || (role == asProse && reading.Label == review.Feedback); raises && !by.App && !by.OnlyAuthor {
+	if (role == asProse || reading.Tone.Persists) && text != "" && !by.OnlyAuthor && !by.App {
 		findings = r.findingsIn(p, by, reading, text)
 	}
 	return slices.Concat(findings, r.holdIn(p, by, text), r.asideIn(p, by, text, role))
@@ -91,7 +91,10 @@ func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*cla
 	// A hold speaks for itself, so only what stands beside one is a doubt here.
 	doubts := tone.Retracts || tone.Insists || tone.Persists || (tone.Doubts && (!tone.Holds || reading.Label == review.Feedback))
 	if role == asReason {
-		doubts = tone.Persists || (tone.Retracts && tone.OfWhole)
+		// Only its first sentence is surely about that.
+		_, rest, _ := strings.Cut(text, ". ")
+		more := r.sources.Facts.Classify(nil, p.surface, rest)
+		doubts = tone.Persists || (tone.Retracts && tone.OfWhole) || more.Label == review.Feedback || more.Tone.Retracts
 	}
 	harmless := tone.SmallTalk || (role == asReason && (tone.Withdraws || tone.Agrees))
 	if by.App || strings.TrimSpace(text) == "" || harmless || (by.IsBot() && !doubts) {

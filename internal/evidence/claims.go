@@ -91,7 +91,8 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), addedWords(p, by, statement), []*claim{statement})
 }
 
-// wordOnMerge returns the hold or the go-ahead in a text, or the doubt by which the pull request's author takes a go-ahead back.
+// wordOnMerge returns the hold or the go-ahead in a text, or the words by which the pull request's author, whose
+// statements are ignored, may take a go-ahead or a command back. Their dispute in someone's thread does not.
 func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text string) []*claim {
 	switch tone := reading.Tone; {
 	case by.App && !by.Is(r.pull.Author) && !appMayHold(p, by, reading):
@@ -103,6 +104,8 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
 	case by.OnlyAuthor && (tone.Retracts || tone.Insists):
 		return doubt(reading, text)
+	case by.OnlyAuthor && (p.thread == nil || p.thread.Comments[0].Author.Is(by.Account)):
+		return r.asideIn(p, by, text, asProse)
 	}
 	return nil
 }

@@ -50,9 +50,9 @@ func HasCommand(body string) bool {
 	return strings.Contains(body, "/") && strings.Contains(strings.ToLower(body), CommandWord)
 }
 
-// commandsIn returns the commands in a text, outside quotes and code.
+// commandsIn returns the commands in a text, outside quotes and code, and what stands on their lines. An app gives no command.
 func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
-	if !HasCommand(body) || by.App {
+	if !HasCommand(body) {
 		return nil
 	}
 	var claims []*claim
@@ -62,13 +62,11 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 			continue
 		}
 		command := parseCommand(fields[1:])
+		if claims = append(claims, r.besideCommand(p, by, command, fields[1:])...); by.App {
+			continue
+		}
 		forAuthor := by.Is(r.pull.Author) && (command.Verb == Status || command.Verb == AnswerFinding)
 		command.Denied = !forAuthor && !r.CanWrite(by.Account, r.lastWrote[by.Account])
-		beside := r.besideCommand(p, by, command, fields[1:])
-		if command.Verb == Merge && slices.ContainsFunc(beside, func(c *claim) bool { return c.Doubts }) {
-			// It may be conditional, so it is answered with the form that it must have.
-			command.Subject = ""
-		}
 		key := string(command.Verb) + " " + strings.ToLower(command.Subject) + " " + strconv.FormatBool(command.Reason != "")
 		if command.Verb == Waive {
 			// It is for the head of its time, whatever is done to the name later.
@@ -81,7 +79,6 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 			answer.key += " " + key
 			claims = append(claims, answer)
 		}
-		claims = append(claims, beside...)
 	}
 	return claims
 }

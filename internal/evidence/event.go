@@ -48,7 +48,7 @@ const (
 	Hold      Kind = "hold"      // A word not to merge.
 	Release   Kind = "release"   // A go-ahead.
 	Doubt     Kind = "doubt"     // Second thoughts that are no statement: the author's, in a formal approval, or by its dismissal.
-	Aside     Kind = "aside"     // Words that go with a request or a command, unless they are small talk.
+	Aside     Kind = "aside"     // Words that are no statement and no small talk: beside a request or a command, or the author's.
 	Dismissed Kind = "dismissed" // A review that was dismissed, at the time when it was given.
 	Request   Kind = "request"   // Someone asked for a review.
 	Order     Kind = "order"     // A /reviewloop command.

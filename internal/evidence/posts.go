@@ -146,8 +146,10 @@ func (r *reader) isAboutCode(e *Event) bool {
 	switch e.Kind {
 	case Request:
 		return r.policy.Carries() || !e.At.At.Before(r.heads[0].latest)
-	case Raise, Mention, Release, Aside:
+	case Raise, Mention, Release:
 		return true
+	case Aside:
+		return !e.By.OnlyAuthor
 	case Hold:
 		return e.Source.Thread != nil || e.By.IsBot()
 	}

@@ -185,6 +185,8 @@ func (a *advancer) faultOf(o newOrder) reason.Reason {
 		return reason.WaiveForm.For(names...)
 	case slices.Contains(a.verdict.Orders.Lapsed, o.Event):
 		return reason.CommandLapsed
+	case slices.Contains(a.verdict.Orders.TakenBack, o.Event):
+		return reason.CommandTakenBack
 	case form.Code != "" && c.Reason == "":
 		return form
 	case c.Verb == evidence.AnswerFinding && a.isInLastAnswer(c.Subject):

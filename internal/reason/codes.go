@@ -224,19 +224,20 @@ var (
 
 // Answers to commands.
 var (
-	CommandDone    = define("command-done")
-	CommandStatus  = define("command-status")
-	CommandUnknown = define("command-unknown")
-	CommandDenied  = define("command-denied")
-	CommandLapsed  = define("command-lapsed")
-	CommandIdle    = define("command-idle")
-	NotPaused      = define("not-paused")
-	NitsNotAsked   = define("nits-not-asked")
-	WaiveForm      = define("waive-form")
-	DismissForm    = define("dismiss-form")
-	AnswerForm     = define("answer-form")
-	NoSuchFinding  = define("no-such-finding")
-	MergeForm      = define("merge-form")
+	CommandDone      = define("command-done")
+	CommandStatus    = define("command-status")
+	CommandUnknown   = define("command-unknown")
+	CommandDenied    = define("command-denied")
+	CommandTakenBack = define("command-taken-back")
+	CommandLapsed    = define("command-lapsed")
+	CommandIdle      = define("command-idle")
+	NotPaused        = define("not-paused")
+	NitsNotAsked     = define("nits-not-asked")
+	WaiveForm        = define("waive-form")
+	DismissForm      = define("dismiss-form")
+	AnswerForm       = define("answer-form")
+	NoSuchFinding    = define("no-such-finding")
+	MergeForm        = define("merge-form")
 )
 
 // What we write in comments.

@@ -16,8 +16,8 @@ type Orders struct {
 	// Waivers are by the reviewer's name.
 	Waivers    map[string]*evidence.Event
 	Dismissals []*evidence.Event
-	// Lapsed are those that may have been meant for an earlier head or base.
-	Lapsed []*evidence.Event
+	// Lapsed are those that may have been meant for an earlier head or base, and TakenBack those that their author's words undo.
+	Lapsed, TakenBack []*evidence.Event
 }
 
 func (j *judge) orders() Orders {
@@ -38,8 +38,8 @@ func (j *judge) orders() Orders {
 		case c.Verb == evidence.Dismiss && c.Reason != "":
 			orders.Dismissals = append(orders.Dismissals, e)
 		case c.Verb == evidence.Merge && !j.pull.Head.NamedBy(c.Subject):
-		case c.Verb == evidence.Merge && j.fateOf(e, j.byAuthor[e.By]) != stands:
-		case (c.Verb == evidence.Waive || c.Verb == evidence.AcceptConcerns) && j.fateOf(e, j.byAuthor[e.By]) == retracted:
+		case j.isTakenBack(e):
+			orders.TakenBack = append(orders.TakenBack, e)
 		case c.Verb == evidence.Merge && afterMove:
 			orders.Merge = e
 		case c.Verb == evidence.AcceptConcerns && onHead:
@@ -56,6 +56,18 @@ func (j *judge) orders() Orders {
 		orders.AcceptNits = nil
 	}
 	return orders
+}
+
+// isTakenBack reports whether its author's words undo a command. One to merge falls as a formal approval does.
+// A waiver or an acceptance approves nothing and is often given with a complaint, so it takes a hold or a retraction.
+func (j *judge) isTakenBack(order *evidence.Event) bool {
+	said := j.byAuthor[order.By]
+	if verb := order.Command.Verb; verb != evidence.Waive && verb != evidence.AcceptConcerns {
+		return verb == evidence.Merge && j.fateOf(order, said) != stands
+	}
+	return slices.ContainsFunc(said, func(e *evidence.Event) bool {
+		return (e.Kind == evidence.Hold || (e.Reading != nil && e.Reading.Tone.Retracts)) && j.effectOf(e, order, said) == retracted
+	})
 }
 
 // wasIdle reports whether a command may have been given while it could do nothing: on a draft, or a pull request that was closed or left out.

@@ -34,8 +34,8 @@ func (j *judge) fateOf(assent *evidence.Event, said []*evidence.Event) fate {
 
 // effectOf says what one of an account's events does to its assent.
 func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate {
-	// What shares its second may have come after it. Its own post was weighed with it, but for a hold and the words on a command's line.
-	weighed := e.Kind != evidence.Hold && (e.Kind != evidence.Aside || assent.Kind == evidence.Order)
+	// What shares its second may have come after it. Words were weighed with the rest of their post, but for holds and commands.
+	weighed := e.Kind != evidence.Hold && e.Kind != evidence.Aside && assent.Kind != evidence.Order
 	if e == assent || assent.After(e) || (weighed && e.SharesPost(assent) && e.At.At.Equal(assent.At.At)) {
 		return stands
 	}
@@ -107,12 +107,12 @@ func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
 	return effectOfUnknownWords(e, assent)
 }
 
-// effectOfUnknownWords is effectOf for words that are neither small talk nor a doubt. Only on the same code are they a retraction.
+// effectOfUnknownWords is effectOf for words that are neither small talk nor a doubt. Only on what may be the same code are they a retraction.
 func effectOfUnknownWords(e, assent *evidence.Event) fate {
 	switch {
 	case !isInWords(assent):
 		return stands
-	case e.Commits.MayBe(assent.Commits.Newest) && e.Kind != evidence.Nitpick:
+	case (e.Commits.Newest == "" || e.Commits.MayBe(assent.Commits.Newest)) && e.Kind != evidence.Nitpick:
 		return retracted
 	}
 	return overtaken
