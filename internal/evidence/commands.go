@@ -42,6 +42,11 @@ type Command struct {
 	Denied bool
 }
 
+// eases reports whether it lets the pull request go further, and so must not move past what came after it.
+func (c *Command) eases() bool {
+	return slices.Contains([]Verb{Merge, Waive, AcceptConcerns, Resume}, c.Verb)
+}
+
 // IdleMarker is that of our answer that the command could do nothing.
 func (c *Command) IdleMarker() Marker { return Marker{AnswerPost, "idle-" + c.Key} }
 
@@ -68,10 +73,6 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 		forAuthor := by.Is(r.pull.Author) && (command.Verb == Status || command.Verb == AnswerFinding)
 		command.Denied = !forAuthor && !r.CanWrite(by.Account, r.lastWrote[by.Account])
 		key := string(command.Verb) + " " + strings.ToLower(command.Subject) + " " + strconv.FormatBool(command.Reason != "")
-		if command.Verb == Waive {
-			// It is for the head of its time, whatever is done to the name later.
-			key = string(Waive)
-		}
 		name := words.Digest(10, strconv.FormatInt(p.ID, 10), strings.ToLower(strings.Join(fields[1:min(len(fields), 3)], " ")))
 		claims = append(claims, &claim{Event: Event{Kind: Order, Command: command}, key: key, name: name})
 		if command.Verb == AnswerFinding && !command.Denied && command.Reason != "" {

@@ -142,8 +142,12 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 				origins[i] = origin{At: revision.At.Unix(), Names: append([]string{was.name}, origins[i].Names...)}
 			case was != nil:
 				origins[i].At = revision.At.Unix()
+			case c.Kind == Order && c.Command.eases() && mayHaveMeant(c.Command.Verb, revision.Body):
+				origins[i].At = p.At.Unix()
 			case c.Kind.IsAssent() && !by.IsBot():
-				origins[i].Respelt = slices.ContainsFunc(earlier, func(old *claim) bool { return old.Kind.IsStatement() && r.onlyTouchedUp(old.Text, c.Text, c.Kind) })
+				origins[i].Respelt = slices.ContainsFunc(earlier, func(old *claim) bool {
+					return old.Kind.IsStatement() && (r.onlyTouchedUp(old.Text, c.Text, c.Kind) || keepsRespelt(old.Text, c.Text))
+				})
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // This file tells a mended typo from an edit that says something new.
@@ -53,8 +54,44 @@ func digitsOf(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), " ")
 }
 
-// onlyRespelt reports whether each word has at most two letters that its partner lacks.
+// onlyRespelt reports whether few words differ from their partners, and those only by a slip.
 func onlyRespelt(was, is []string) bool {
+	changed := 0
+	for i := range was {
+		if was[i] != is[i] {
+			changed++
+		}
+		if !isSlip(was[i], is[i]) {
+			return false
+		}
+	}
+	return changed == 1 || changed*3 <= len(was)
+}
+
+// keepsRespelt reports whether an edit mended a word and kept all the others, whatever it added.
+func keepsRespelt(before, after string) bool {
+	was, is := words.Bare(before), words.Bare(after)
+	mended := slices.DeleteFunc(was, func(word string) bool { return slices.Contains(is, word) })
+	return len(mended) > 0 && !slices.ContainsFunc(mended, func(word string) bool {
+		return !slices.ContainsFunc(is, func(other string) bool { return isSlip(word, other) })
+	})
+}
+
+// mayHaveMeant reports whether a text has [CommandWord], however it is spelt, before anything but another verb.
+func mayHaveMeant(verb Verb, text string) bool {
+	fields := strings.Fields(strings.ToLower(text))
+	for i, word := range fields {
+		if !isSlip(word, CommandWord) {
+			continue
+		} else if next := parseCommand(fields[i+1:]).Verb; next == verb || !slices.Contains(Verbs, next) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSlip reports whether two words have at most two letters that the other lacks.
+func isSlip(a, b string) bool {
 	const slips = 2
 	lacking := func(a, b string) (n int) {
 		for _, letter := range a {
@@ -64,14 +101,5 @@ func onlyRespelt(was, is []string) bool {
 		}
 		return n
 	}
-	changed := 0
-	for i := range was {
-		if was[i] != is[i] {
-			changed++
-		}
-		if lacking(was[i], is[i])+lacking(is[i], was[i]) > slips {
-			return false
-		}
-	}
-	return changed == 1 || changed*3 <= len(was)
+	return lacking(a, b)+lacking(b, a) <= slips
 }

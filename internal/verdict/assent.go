@@ -87,7 +87,7 @@ func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
 // concedes reports whether words such as "good point" give way. They do only after a dispute, where nobody
 // has spoken of a fix or objected too: they may otherwise agree with that.
 func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
-	if !e.Reading.Tone.Agrees || f.Action() != review.Disputed || !e.After(f.Answer) {
+	if !e.Reading.Tone.Agrees || f.Action() != review.Disputed || !e.After(f.Answer) || e.Source.PostedAt.Before(f.Answer.At.At) {
 		return false
 	}
 	return !slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {
@@ -106,7 +106,10 @@ func grantsFinding(reply *evidence.Event) bool {
 func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event {
 	answers := j.answersTo(f)
 	return slices.DeleteFunc(slices.Clone(j.record.Events), func(said *evidence.Event) bool {
-		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || f.Raised.After(said) || said.After(reply) {
+		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || f.Raised.After(said) {
+			return true
+		} else if said.After(reply) && (!grantsFinding(said) || !said.Source.PostedAt.Before(reply.At.At)) {
+			// A promise that was edited since may have been there before.
 			return true
 		} else if said.Source.Thread != nil {
 			return said.Source.Thread != f.Thread() || said.Ignored != ""

@@ -3,10 +3,10 @@ package verdict
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // This file says which findings a dismiss command covers.
@@ -78,10 +78,7 @@ func (d dismissal) covers(f *Finding) bool {
 
 // isRepeatedBy reports whether a finding has the words of the one that was dismissed.
 func (d dismissal) isRepeatedBy(f *Finding) bool {
-	wordsOf := func(of *Finding) []string {
-		return strings.FieldsFunc(strings.ToLower(of.Body), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(wordsOf(f), wordsOf(d.meant)))
+	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(words.Bare(f.Body), words.Bare(d.meant.Body)))
 }
 
 // allWordsCount reports whether it has neither a file nor a vendor's layout. Its id and fingerprint leave out

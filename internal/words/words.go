@@ -89,6 +89,11 @@ func OpensWith(text, command string) bool {
 	return !unicode.IsLetter(next) && !unicode.IsDigit(next) && next != '_' && next != '-'
 }
 
+// Bare returns a text's words in lower case, without punctuation or marks.
+func Bare(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 // Digest returns a short, stable name for a list of strings.
 func Digest(digits int, parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
