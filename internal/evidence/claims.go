@@ -115,23 +115,13 @@ func statementOf(p *post, by *Author, reading *review.Reading, text string, find
 	c := &claim{Event: Event{Kind: kindOf(p, reading, findings), Reading: reading, Text: text}, key: reading.Commit, named: reading.Commit}
 	c.Formal = c.Kind == RequestChanges || (c.Kind == Approve && p.formal == pr.Approved)
 	switch {
-	case c.Kind == Approve:
+	case c.Kind == Approve && by.IsBot():
 		c.key += " " + reading.From + " " + strconv.FormatBool(reading.OnlyNew)
 	case c.Kind == Unclear, (c.Kind == Nitpick || c.Kind == Notice) && !by.IsBot() && !by.OnlyAuthor:
 		c.wording = text
 	}
 	return c
 }
-
-// addedWords returns an Aside for a person's edited objection. The objection keeps its date, and this takes that of the last words added to it.
-func addedWords(p *post, by *Author, statement *claim) []*claim {
-	if p.EditedAt.IsZero() || by.IsBot() || by.OnlyAuthor || (statement.Kind != Object && statement.Kind != RequestChanges) {
-		return nil
-	}
-	return []*claim{{Event: Event{Kind: Aside, Reading: statement.Reading, Text: statement.Text}, key: addedKey, wording: statement.Text}}
-}
-
-const addedKey = "added"
 
 // doubtsInFormal returns the second thoughts in a formal review, whose kind and date its words cannot change.
 func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim {

@@ -44,7 +44,7 @@ type Command struct {
 
 // eases reports whether it lets the pull request go further, and so must not move past what came after it.
 func (c *Command) eases() bool {
-	return slices.Contains([]Verb{Merge, Waive, AcceptConcerns, Resume}, c.Verb)
+	return slices.Contains([]Verb{Merge, Waive, AcceptConcerns, Resume, Dismiss}, c.Verb)
 }
 
 // IdleMarker is that of our answer that the command could do nothing.

@@ -130,7 +130,7 @@ func (r *reader) whyIgnored(e *Event, p *post, counts bool) Ignored {
 	case e.Kind == Mention, e.Kind == Answer:
 	case e.Kind == Request && !r.mayAsk(e.By), e.Kind == Order && e.Command.Denied && !e.By.Is(r.pull.Author):
 		return NoAccess
-	case p.Minimized && (e.Kind == Approve || e.Kind == Release) && !e.Formal:
+	case p.Minimized && e.Kind.IsAssent() && !e.Formal:
 		return HiddenComment
 	case e.Kind == Request, e.Kind == Order, r.wasAdmitted(p.ID), e.By.OnlyAuthor && slices.Contains([]Kind{Hold, Release, Doubt, Aside}, e.Kind):
 	case e.By.OnlyAuthor:

@@ -92,8 +92,8 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 		events = append(events, r.readPost(p)...)
 	}
 	movedAt := pull.LastEvent(pr.ForcePushed, pr.BaseChanged)
-	backdateRespelt(events, movedAt)
 	events = slices.Concat(events, r.readTimeline(), r.readChecks())
+	backdateRespelt(events, movedAt)
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
 	r.ignoreFixers(events)

@@ -29,13 +29,30 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 	}
 }
 
-// onlyTouchedUp reports whether an edit merely mended a typo or, in a finding or a hold, added a remark that asks for nothing.
-// To an aside only small talk adds nothing.
+const addedKey = "added"
+
+// addedWords returns an Aside for a person's edited statement. That keeps its date when words are added, and this takes theirs.
+func addedWords(p *post, by *Author, statement *claim) []*claim {
+	tone := statement.Reading.Tone
+	harmless := tone.SmallTalk || statement.Kind.IsAssent() || (p.reply && (tone.Agrees || tone.Acknowledges))
+	if p.EditedAt.IsZero() || by.IsBot() || by.OnlyAuthor || harmless {
+		return nil
+	}
+	aside := Event{Kind: Aside, Reading: statement.Reading, Doubts: tone.Retracts || (tone.Doubts && !tone.Holds), Text: statement.Text}
+	return []*claim{{Event: aside, key: addedKey, wording: statement.Text}}
+}
+
+// onlyTouchedUp reports whether an edit merely mended a typo or added a remark. To a finding or a hold
+// that is one which asks for nothing, and to an aside or a doubt it is small talk.
 func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {
 	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
-	if (kind == Raise || kind == Hold || kind == Aside) && strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
-		added := r.sources.Facts.Classify(nil, onComment, strings.Join(strings.Fields(after)[len(was):], " "))
-		return added.Label != review.Feedback && !added.Tone.Doubts && (kind != Aside || added.Tone.SmallTalk)
+	if strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
+		switch added := r.sources.Facts.Classify(nil, onComment, strings.Join(strings.Fields(after)[len(was):], " ")); kind {
+		case Raise, Hold:
+			return added.Label != review.Feedback && !added.Tone.Doubts
+		case Aside, Doubt:
+			return added.Tone.SmallTalk
+		}
 	}
 	// What is left between the common beginning and the common end is the edit.
 	a, b := []rune(strings.Join(was, " ")), []rune(strings.Join(is, " "))

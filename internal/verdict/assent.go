@@ -106,10 +106,7 @@ func grantsFinding(reply *evidence.Event) bool {
 func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event {
 	answers := j.answersTo(f)
 	return slices.DeleteFunc(slices.Clone(j.record.Events), func(said *evidence.Event) bool {
-		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || f.Raised.After(said) {
-			return true
-		} else if said.After(reply) && (!grantsFinding(said) || !said.Source.PostedAt.Before(reply.At.At)) {
-			// A promise that was edited since may have been there before.
+		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || !liesBetween(said, f.Raised, reply) {
 			return true
 		} else if said.Source.Thread != nil {
 			return said.Source.Thread != f.Thread() || said.Ignored != ""
@@ -117,4 +114,13 @@ func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event
 		reportsDone := f.Thread() == nil && said.Reading.Tone.Finishes && said.IsTalk()
 		return !said.IsOffer() && !reportsDone && !slices.Contains(answers, said)
 	})
+}
+
+// liesBetween reports whether something was said between a finding and a reply.
+// For a promise or an admission it is enough that it may have been, before either was edited.
+func liesBetween(said, finding, reply *evidence.Event) bool {
+	if grantsFinding(said) && said.At.At.After(finding.Source.PostedAt) && said.Source.PostedAt.Before(reply.At.At) {
+		return true
+	}
+	return !finding.After(said) && !said.After(reply)
 }

@@ -20,7 +20,7 @@ func (j *judge) resolved(f *Finding) bool {
 	knew := !late || slices.Contains(j.memory.SeenOpen, f.RevisionKey())
 	for _, e := range j.byThread[t] {
 		// What the objector goes on to say may well be more of the objection. They close it by withdrawing it.
-		if knew || !e.By.Is(t.ResolvedBy) || e.By == f.Raised.By || !e.After(f.Raised) {
+		if knew || !e.By.Is(t.ResolvedBy) || e.By == f.Raised.By || !e.After(f.Raised) || e.Source.PostedAt.Before(f.Raised.At.At) {
 			continue
 		}
 		knew = pushesBack(e)
