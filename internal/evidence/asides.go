@@ -29,7 +29,7 @@ func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
 	below = review.WithoutCommands(below, nil)
 	claims := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
 		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
-		return c.Finding == nil && c.Kind != Doubt && !isPersonal
+		return c.Kind == Release || (c.Kind.IsStatement() && !isPersonal)
 	})
 	if !slices.ContainsFunc(claims, func(c *claim) bool { return c.Kind.IsStatement() }) {
 		claims = append(claims, r.asideIn(p, by, below, asProse)...)
@@ -97,7 +97,7 @@ func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*cla
 		doubts = tone.Persists || (tone.Retracts && tone.OfWhole) || more.Label == review.Feedback || more.Tone.Retracts
 	}
 	harmless := tone.SmallTalk || (role == asReason && (tone.Withdraws || tone.Agrees))
-	if by.App || strings.TrimSpace(text) == "" || harmless || (by.IsBot() && !doubts) {
+	if strings.TrimSpace(text) == "" || harmless || (by.App && !by.OnlyAuthor) || (by.IsBot() && !doubts) {
 		return nil
 	}
 	return []*claim{{Event: Event{Kind: Aside, Reading: reading, Doubts: doubts, Text: text}, wording: text}}

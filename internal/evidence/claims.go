@@ -62,19 +62,6 @@ func (r *reader) triggered(body string) []string {
 	return names
 }
 
-func doubt(reading *review.Reading, text string) []*claim {
-	return []*claim{{Event: Event{Kind: Doubt, Reading: reading, Text: text}, wording: text}}
-}
-
-// doubtIn returns the second thoughts in a text whose statement does not show them.
-func (r *reader) doubtIn(p *post, by *Author, text string) []*claim {
-	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
-	if tone := reading.Tone; !tone.Doubts || tone.Holds || (by.IsBot() && (!tone.Retracts || reading.Verdict)) {
-		return nil
-	}
-	return doubt(reading, text)
-}
-
 // statementIn returns a text's findings, its word on the merge, and last its statement.
 func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
@@ -88,11 +75,11 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 		findings = r.findingsIn(p, by, reading, text)
 	}
 	statement := statementOf(p, by, reading, text, findings)
-	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), addedWords(p, by, statement), []*claim{statement})
+	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), []*claim{statement})
 }
 
 // wordOnMerge returns the hold or the go-ahead in a text, or the words by which the pull request's author, whose
-// statements are ignored, may take a go-ahead or a command back. Their dispute in someone's thread does not.
+// statements are ignored, may take a go-ahead or a command back.
 func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text string) []*claim {
 	switch tone := reading.Tone; {
 	case by.App && !by.Is(r.pull.Author) && !appMayHold(p, by, reading):
@@ -102,9 +89,7 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 		return []*claim{{Event: Event{Kind: Hold, Finding: hold, Text: text}, wording: text}}
 	case tone.Releases || (by.OnlyAuthor && reading.Label == review.Approval):
 		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
-	case by.OnlyAuthor && (tone.Retracts || tone.Insists):
-		return doubt(reading, text)
-	case by.OnlyAuthor && (p.thread == nil || p.thread.Comments[0].Author.Is(by.Account)):
+	case by.OnlyAuthor:
 		return r.asideIn(p, by, text, asProse)
 	}
 	return nil
@@ -125,16 +110,17 @@ func statementOf(p *post, by *Author, reading *review.Reading, text string, find
 
 // doubtsInFormal returns the second thoughts in a formal review, whose kind and date its words cannot change.
 func (r *reader) doubtsInFormal(p *post, by *Author, statement *claim) []*claim {
-	var doubts []*claim
-	if statement.Formal && !p.EditedAt.IsZero() {
-		doubts = r.doubtIn(p, by, statement.Text)
+	reading := statement.Reading
+	tone := reading.Tone
+	// A new finding is no retraction. But a fault that is a mere remark has no other way to count.
+	isRemark := len(by.Reviewers) == 0 && r.policy.NamesReviewers() && !by.App
+	switch {
+	case !statement.Formal, tone.Holds, statement.Kind == RequestChanges && p.EditedAt.IsZero():
+	case by.IsBot() && (!tone.Retracts || reading.Verdict):
+	case tone.Doubts, tone.Persists, isRemark && tone.Insists && statement.Kind == Approve:
+		return []*claim{{Event: Event{Kind: Doubt, Reading: reading, Text: statement.Text}, wording: statement.Text}}
 	}
-	// A new finding is no retraction. But a fault that is a mere remark takes its author's earlier approvals back.
-	isRemark := len(by.Reviewers) == 0 && r.policy.NamesReviewers()
-	if tone := statement.Reading.Tone; statement.Formal && statement.Kind == Approve && !by.App && !tone.Holds && (tone.Retracts || tone.Persists || (isRemark && tone.Insists)) {
-		doubts = append(doubts, doubt(statement.Reading, statement.Text)...)
-	}
-	return doubts
+	return nil
 }
 
 // appMayHold reports whether an app's text can be a hold or a go-ahead. A thread, and a preset's verdict, block by themselves.

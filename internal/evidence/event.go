@@ -47,8 +47,8 @@ const (
 	Raise     Kind = "raise"     // One finding.
 	Hold      Kind = "hold"      // A word not to merge.
 	Release   Kind = "release"   // A go-ahead.
-	Doubt     Kind = "doubt"     // Second thoughts that are no statement: the author's, in a formal approval, or by its dismissal.
-	Aside     Kind = "aside"     // Words that are no statement and no small talk: beside a request or a command, or the author's.
+	Doubt     Kind = "doubt"     // Second thoughts that are no statement: in a formal review, or by an approval's dismissal.
+	Aside     Kind = "aside"     // Words that are no statement and no small talk: beside a request or a command, added by an edit, or the author's.
 	Dismissed Kind = "dismissed" // A review that was dismissed, at the time when it was given.
 	Request   Kind = "request"   // Someone asked for a review.
 	Order     Kind = "order"     // A /reviewloop command.

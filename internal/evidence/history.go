@@ -41,7 +41,7 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 		}
 		origins = answer(r.Inquiry, question, func(f *fetcher) []origin { return r.origins(p, by, claims, f.ownRevisions(p)) })
 	}
-	var raised, said time.Time
+	var raised time.Time
 	for i, c := range claims {
 		from := origin{At: c.unsureDate(p).Unix()}
 		if len(origins) == len(claims) {
@@ -54,11 +54,8 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 		case Object, Nitpick:
 			c.At.At = pr.Later(c.At.At, raised)
 		}
-		if c.Kind.IsStatement() {
-			said = c.At.At
-		}
 	}
-	return slices.DeleteFunc(claims, func(c *claim) bool { return c.key == addedKey && !c.At.At.After(said) })
+	return append(claims, r.addedWords(p, by, claims)...)
 }
 
 func (c *claim) dateMatters() bool { return (c.Kind != Notice || c.wording != "") && !c.Formal }
@@ -168,8 +165,8 @@ func (r *reader) forerunner(c *claim, by *Author, earlier []*claim) *claim {
 		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "":
 			// A preset renders its findings afresh, with other links and line numbers.
 			return was
-		case c.Kind.IsStatement() && !by.IsBot() && strings.HasPrefix(c.wording, strings.TrimSpace(was.wording)):
-			// What was added has a date of its own: see addedWords.
+		case c.Kind.IsStatement() && !by.IsBot() && strings.Contains(c.wording, strings.TrimSpace(was.wording)):
+			// What was added has a date of its own: see [reader.addedWords].
 			return was
 		case alike == nil && r.onlyTouchedUp(was.wording, c.wording, c.Kind):
 			alike = was

@@ -29,19 +29,6 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 	}
 }
 
-const addedKey = "added"
-
-// addedWords returns an Aside for a person's edited statement. That keeps its date when words are added, and this takes theirs.
-func addedWords(p *post, by *Author, statement *claim) []*claim {
-	tone := statement.Reading.Tone
-	harmless := tone.SmallTalk || statement.Kind.IsAssent() || (p.reply && (tone.Agrees || tone.Acknowledges))
-	if p.EditedAt.IsZero() || by.IsBot() || by.OnlyAuthor || harmless {
-		return nil
-	}
-	aside := Event{Kind: Aside, Reading: statement.Reading, Doubts: tone.Retracts || (tone.Doubts && !tone.Holds), Text: statement.Text}
-	return []*claim{{Event: aside, key: addedKey, wording: statement.Text}}
-}
-
 // onlyTouchedUp reports whether an edit merely mended a typo or added a remark. To a finding or a hold
 // that is one which asks for nothing, and to an aside or a doubt it is small talk.
 func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {

@@ -1,0 +1,77 @@
+package evidence
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+// This file hears the words that a person adds to a post. What the post said keeps its date, since a later one could ease
+// something. The added words get their own, since an earlier one would hide them behind their writer's later assent.
+
+// addition is the last edit of one sort that brought in more than small talk. Its JSON is stored.
+type addition struct {
+	At     int64 `json:"at"`
+	Doubts bool  `json:"doubts,omitempty"`
+}
+
+// addedWords returns an Aside for the last words, and for the last doubt, that edits have added to a post.
+func (r *reader) addedWords(p *post, by *Author, dated []*claim) []*claim {
+	i := slices.IndexFunc(dated, func(c *claim) bool { return c.Kind.IsStatement() })
+	if p.EditedAt.IsZero() || by.IsBot() || i < 0 {
+		return nil
+	}
+	statement := dated[i]
+	if statement.Reading.Tone.SmallTalk || (statement.Kind.IsAssent() && !statement.Formal) {
+		return nil
+	}
+	question := []string{"additions", string(p.surface), strconv.FormatInt(p.ID, 10), strconv.FormatInt(p.EditedAt.Unix(), 10)}
+	var asides []*claim
+	for _, added := range answer(r.Inquiry, question, func(f *fetcher) []addition { return r.additions(p, f.ownRevisions(p)) }) {
+		// A statement that dates from that edit or a later one speaks for those words itself.
+		if at := time.Unix(added.At, 0).UTC(); at.After(statement.At.At) {
+			asides = append(asides, &claim{Event: Event{Kind: Aside, At: Position{At: at}, Reading: statement.Reading, Doubts: added.Doubts, Text: statement.Text}})
+		}
+	}
+	return asides
+}
+
+// additions goes back through a post's revisions to the last that added words, and the last that added a doubt.
+// Where a revision is lost, all of the next may be new.
+func (r *reader) additions(p *post, revisions []pr.Revision) []addition {
+	var found []addition
+	for i := len(revisions) - 1; i > 0; i-- {
+		before, after := revisions[i-1].Body, revisions[i].Body
+		text := addedText(before, after)
+		reading := r.sources.Facts.Classify(nil, p.surface, review.WithoutCommands(text, nil))
+		tone := reading.Tone
+		harmless := text == "" || tone.SmallTalk || tone.Releases || reading.Label == review.Approval || (p.reply && (tone.Agrees || tone.Acknowledges))
+		if harmless || r.onlyTouchedUp(before, after, Aside) {
+			continue
+		}
+		doubts := tone.Retracts || tone.Persists || (tone.Doubts && !tone.Holds)
+		if len(found) == 0 || doubts {
+			found = append(found, addition{revisions[i].At.Unix(), doubts})
+		}
+		if doubts {
+			break
+		}
+	}
+	return found
+}
+
+// addedText returns the words of a text that lie between the beginning and the end that it shares with the one before.
+func addedText(before, after string) string {
+	was, is := strings.Fields(before), strings.Fields(after)
+	for len(was) > 0 && len(is) > 0 && was[0] == is[0] {
+		was, is = was[1:], is[1:]
+	}
+	for len(was) > 0 && len(is) > 0 && was[len(was)-1] == is[len(is)-1] {
+		was, is = was[:len(was)-1], is[:len(is)-1]
+	}
+	return strings.Join(is, " ")
+}
