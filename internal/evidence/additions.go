@@ -2,12 +2,12 @@ package evidence
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // This file hears the words that a person adds to a post. What the post said keeps its date, since a later one could ease
@@ -29,11 +29,10 @@ func (r *reader) addedWords(p *post, by *Author, dated []*claim) []*claim {
 	if statement.Reading.Tone.SmallTalk || (statement.Kind.IsAssent() && !statement.Formal) {
 		return nil
 	}
-	question := []string{"additions", string(p.surface), strconv.FormatInt(p.ID, 10), strconv.FormatInt(p.EditedAt.Unix(), 10)}
 	var asides []*claim
-	for _, added := range answer(r.Inquiry, question, func(f *fetcher) []addition { return r.additions(p, f.ownRevisions(p)) }) {
-		// A statement that dates from that edit or a later one speaks for those words itself.
-		if at := time.Unix(added.At, 0).UTC(); at.After(statement.At.At) {
+	for _, added := range answer(r.Inquiry, p.question("additions"), func(f *fetcher) []addition { return r.additions(p, f.ownRevisions(p)) }) {
+		// A statement that dates from that edit or a later one speaks for those words itself, unless it is the author's.
+		if at := time.Unix(added.At, 0).UTC(); by.OnlyAuthor || at.After(statement.At.At) {
 			asides = append(asides, &claim{Event: Event{Kind: Aside, At: Position{At: at}, Reading: statement.Reading, Doubts: added.Doubts, Text: statement.Text}})
 		}
 	}
@@ -46,11 +45,11 @@ func (r *reader) additions(p *post, revisions []pr.Revision) []addition {
 	var found []addition
 	for i := len(revisions) - 1; i > 0; i-- {
 		before, after := revisions[i-1].Body, revisions[i].Body
-		text := addedText(before, after)
+		_, text := edited(before, after)
 		reading := r.sources.Facts.Classify(nil, p.surface, review.WithoutCommands(text, nil))
 		tone := reading.Tone
 		harmless := text == "" || tone.SmallTalk || tone.Releases || reading.Label == review.Approval || (p.reply && (tone.Agrees || tone.Acknowledges))
-		if harmless || r.onlyTouchedUp(before, after, Aside) {
+		if harmless || onlyMendsTypo(before, after) {
 			continue
 		}
 		doubts := tone.Retracts || tone.Persists || (tone.Doubts && !tone.Holds)
@@ -64,14 +63,23 @@ func (r *reader) additions(p *post, revisions []pr.Revision) []addition {
 	return found
 }
 
-// addedText returns the words of a text that lie between the beginning and the end that it shares with the one before.
-func addedText(before, after string) string {
-	was, is := strings.Fields(before), strings.Fields(after)
-	for len(was) > 0 && len(is) > 0 && was[0] == is[0] {
+// edited returns what an edit took out and what it put in: all between the words with which both texts begin and end, with its lines.
+func edited(before, after string) (removed, added string) {
+	was, is := wordSpan().FindAllStringIndex(before, -1), wordSpan().FindAllStringIndex(after, -1)
+	same := func(a, b []int) bool { return strings.EqualFold(before[a[0]:a[1]], after[b[0]:b[1]]) }
+	for len(was) > 0 && len(is) > 0 && same(was[0], is[0]) {
 		was, is = was[1:], is[1:]
 	}
-	for len(was) > 0 && len(is) > 0 && was[len(was)-1] == is[len(is)-1] {
+	for len(was) > 0 && len(is) > 0 && same(was[len(was)-1], is[len(is)-1]) {
 		was, is = was[:len(was)-1], is[:len(is)-1]
 	}
-	return strings.Join(is, " ")
+	if len(was) > 0 {
+		removed = before[was[0][0]:was[len(was)-1][1]]
+	}
+	if len(is) > 0 {
+		added = after[is[0][0]:is[len(is)-1][1]]
+	}
+	return removed, added
 }
+
+var wordSpan = words.LazyRegexp(`\S+`)

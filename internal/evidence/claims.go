@@ -168,5 +168,5 @@ func authorsAnswer(reading *review.Reading, text string) *claim {
 	if reading.Tone.Acknowledges || reading.Tone.SmallTalk || strings.TrimSpace(text) == "" {
 		reply.Action = ""
 	}
-	return &claim{Event: Event{Kind: Answer, Reply: reply, Reading: reading, Text: text}, key: string(reply.Action)}
+	return &claim{Event: Event{Kind: Answer, Reply: reply, Reading: reading, Text: text}, key: string(reply.Action) + " " + strconv.FormatBool(reading.Tone.Proposes)}
 }

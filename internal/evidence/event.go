@@ -70,10 +70,11 @@ type Event struct {
 	By      *Author
 	At      Position
 	Commits Commits
-	// HeadThen, for a finding, is a further commit that may have been the head at its time. Only a change since that too is a later one.
-	HeadThen pr.SHA
-	Source   Source
-	Ignored  Ignored
+	// AlsoOf, for a finding, holds further commits that it may be about: another head of its time,
+	// and that of its post before an edit. Only a change since those too is a later one.
+	AlsoOf  []pr.SHA
+	Source  Source
+	Ignored Ignored
 	// Text is what its author wrote, without commands.
 	Text string
 

@@ -119,6 +119,16 @@ func (r *reader) headThen(e *Event) pr.SHA {
 	return ""
 }
 
+// headBeforeEdit returns the commit of a post into which a person has since edited a finding, or "". Part of that may be as old.
+func (r *reader) headBeforeEdit(p *post, e *Event) pr.SHA {
+	if e.By.IsBot() || e.At.At.Equal(p.At) {
+		return ""
+	} else if p.commit != "" {
+		return p.commit
+	}
+	return r.headAt(p.At).Newest
+}
+
 // firstParents returns the head and the commits that lead to it by first parents.
 func (r *reader) firstParents() map[pr.SHA]bool {
 	line := map[pr.SHA]bool{r.pull.Head: true}

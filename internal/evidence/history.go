@@ -22,7 +22,7 @@ type origin struct {
 // datedClaims returns what a post's own author last wrote in it, each claim with its date and its names.
 func (r *reader) datedClaims(p *post, by *Author) []*claim {
 	body := p.Body
-	if p.Tampered() {
+	if p.Tampered() || r.endsInOthersWords(p, by) {
 		// The author's text is too long to cache, so this takes a request on every tick.
 		f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
 		own := f.ownRevisions(p)
@@ -35,7 +35,7 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 	claims := r.claimsIn(p, by, body)
 	var origins []origin
 	if !p.EditedAt.IsZero() && slices.ContainsFunc(claims, (*claim).dateMatters) {
-		question := []string{"origins", string(p.surface), strconv.FormatInt(p.ID, 10), strconv.FormatInt(p.EditedAt.Unix(), 10)}
+		question := p.question("origins")
 		for _, c := range claims {
 			question = append(question, string(c.Kind), c.key, c.name)
 		}
@@ -101,8 +101,11 @@ func (f *fetcher) ownRevisions(p *post) []pr.Revision {
 		all = append(slices.Clone(all), pr.Revision{Lost: true}, pr.Revision{At: p.EditedAt, Editor: p.Editor, Body: p.Body})
 	}
 	own := []pr.Revision{{Lost: true}}
+	byOther := false
 	for i, revision := range all {
-		byOther := revision.Editor.Login != "" && !revision.Editor.Is(p.Author)
+		// Whoever mends a typo in another's words has not made them their own.
+		touchesUp := byOther && !revision.Lost && f.onlyTouchedUp(all[i-1].Body, revision.Body, Aside, p.surface)
+		byOther = touchesUp || (revision.Editor.Login != "" && !revision.Editor.Is(p.Author))
 		if i == 0 && !byOther {
 			own = nil
 		}
@@ -111,6 +114,19 @@ func (f *fetcher) ownRevisions(p *post) []pr.Revision {
 		}
 	}
 	return own
+}
+
+// endsInOthersWords reports whether a person's last edit only touched up what someone else had put into their post.
+func (r *reader) endsInOthersWords(p *post, by *Author) bool {
+	return !p.EditedAt.IsZero() && !by.IsBot() && answer(r.Inquiry, p.question("touched up"), func(f *fetcher) bool {
+		own := f.ownRevisions(p)
+		return !own[len(own)-1].At.Equal(p.EditedAt)
+	})
+}
+
+// question names a question about a post as it now stands.
+func (p *post) question(what string) []string {
+	return []string{what, string(p.surface), strconv.FormatInt(p.ID, 10), strconv.FormatInt(p.EditedAt.Unix(), 10)}
 }
 
 func sameText(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
@@ -134,7 +150,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 			if c == nil {
 				continue
 			}
-			standing[i] = r.forerunner(c, by, earlier)
+			standing[i] = r.forerunner(p, by, c, earlier)
 			switch was := standing[i]; {
 			case revision.Lost && c.unsureDate(p).Equal(p.At):
 				origins[i].At = p.At.Unix()
@@ -146,7 +162,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 				origins[i].At = p.At.Unix()
 			case c.Kind.IsAssent() && !by.IsBot():
 				origins[i].Respelt = slices.ContainsFunc(earlier, func(old *claim) bool {
-					return old.Kind.IsStatement() && (r.onlyTouchedUp(old.Text, c.Text, c.Kind) || keepsRespelt(old.Text, c.Text))
+					return old.Kind.IsStatement() && (onlyMendsTypo(old.Text, c.Text) || keepsRespelt(old.Text, c.Text))
 				})
 			}
 		}
@@ -155,7 +171,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 }
 
 // forerunner returns the claim of the revision before that c goes on from, or nil.
-func (r *reader) forerunner(c *claim, by *Author, earlier []*claim) *claim {
+func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *claim {
 	var alike *claim
 	for _, was := range earlier {
 		switch {
@@ -165,10 +181,10 @@ func (r *reader) forerunner(c *claim, by *Author, earlier []*claim) *claim {
 		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "":
 			// A preset renders its findings afresh, with other links and line numbers.
 			return was
-		case c.Kind.IsStatement() && !by.IsBot() && strings.Contains(c.wording, strings.TrimSpace(was.wording)):
+		case c.Kind.IsStatement() && !by.IsBot() && strings.Contains(c.wording, strings.TrimSpace(was.wording)) && was.Reading.Tone.Proposes == c.Reading.Tone.Proposes:
 			// What was added has a date of its own: see [reader.addedWords].
 			return was
-		case alike == nil && r.onlyTouchedUp(was.wording, c.wording, c.Kind):
+		case alike == nil && r.sources.Facts.onlyTouchedUp(was.wording, c.wording, c.Kind, p.surface):
 			alike = was
 		}
 	}

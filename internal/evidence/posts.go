@@ -96,7 +96,7 @@ func (r *reader) readPost(p *post) []*Event {
 		if e.Ignored = r.whyIgnored(e, p, counts); (e.Ignored == "" && r.isAboutCode(e)) || r.mayPromise(e) {
 			e.Commits = r.commitsOf(p, c)
 			if e.Kind == Raise && !e.Commits.MayBe(r.pull.Head) {
-				e.HeadThen = r.headThen(e)
+				e.AlsoOf = []pr.SHA{r.headThen(e), r.headBeforeEdit(p, e)}
 			}
 		}
 		events = append(events, e)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"reviewloop/internal/review"
 	"reviewloop/internal/words"
@@ -29,18 +28,23 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 	}
 }
 
-// onlyTouchedUp reports whether an edit merely mended a typo or added a remark. To a finding or a hold
+// onlyTouchedUp reports whether an edit merely mended a typo or added a remark at the end. To a finding or a hold
 // that is one which asks for nothing, and to an aside or a doubt it is small talk.
-func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {
-	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
-	if strings.HasPrefix(strings.Join(is, " "), strings.Join(was, " ")) && len(is) >= len(was) {
-		switch added := r.sources.Facts.Classify(nil, onComment, strings.Join(strings.Fields(after)[len(was):], " ")); kind {
+func (f *Facts) onlyTouchedUp(before, after string, kind Kind, surface review.Surface) bool {
+	if removed, text := edited(before, after); removed == "" && strings.HasSuffix(strings.TrimSpace(after), text) {
+		switch added := f.Classify(nil, surface, review.WithoutCommands(text, nil)); kind {
 		case Raise, Hold:
-			return added.Label != review.Feedback && !added.Tone.Doubts
+			return added.Label != review.Feedback && added.Label != review.Nit && !added.Tone.Doubts
 		case Aside, Doubt:
-			return added.Tone.SmallTalk
+			return text == "" || added.Tone.SmallTalk
 		}
 	}
+	return onlyMendsTypo(before, after)
+}
+
+// onlyMendsTypo reports whether an edit is a slip's worth, and leaves the numbers and the denials as they were.
+func onlyMendsTypo(before, after string) bool {
+	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
 	// What is left between the common beginning and the common end is the edit.
 	a, b := []rune(strings.Join(was, " ")), []rune(strings.Join(is, " "))
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
@@ -51,12 +55,12 @@ func (r *reader) onlyTouchedUp(before, after string, kind Kind) bool {
 	}
 	const typo = 4
 	slip := min(len(a), len(b)) <= 1 && max(len(a), len(b)) <= typo
-	return digitsOf(before) == digitsOf(after) && (slip || (len(was) == len(is) && onlyRespelt(was, is)))
+	return slices.Equal(weighty().FindAllString(strings.ToLower(before), -1), weighty().FindAllString(strings.ToLower(after), -1)) &&
+		(slip || (len(was) == len(is) && onlyRespelt(was, is)))
 }
 
-func digitsOf(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), " ")
-}
+// weighty finds the few characters that change a meaning: a number or a denial.
+var weighty = words.LazyRegexp(`\d+|\bnot?\b|n['’]t\b|\b(?:un|non)`)
 
 // onlyRespelt reports whether few words differ from their partners, and those only by a slip.
 func onlyRespelt(was, is []string) bool {

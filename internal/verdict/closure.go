@@ -142,5 +142,5 @@ func (j *judge) changed(f *Finding) bool {
 	unchangedSince := func(commit pr.SHA) bool {
 		return commit != "" && j.Compare(place, commit, j.pull.Head) != evidence.Differs
 	}
-	return !unchangedSince(j.memory.Untouched[f.ID]) && !unchangedSince(raised.Newest) && !unchangedSince(raised.Oldest) && !unchangedSince(f.Raised.HeadThen)
+	return !slices.ContainsFunc(append([]pr.SHA{j.memory.Untouched[f.ID], raised.Newest, raised.Oldest}, f.Raised.AlsoOf...), unchangedSince)
 }
