@@ -19,10 +19,12 @@ package evidence
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // Kind says what an event is.
@@ -83,6 +85,8 @@ type Event struct {
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
+	// AnswersPlan is set for an assent that is known to answer a promise or an offer.
+	AnswersPlan bool
 	// Doubts is set for an Aside that doubts, retracts or reports a fault.
 	Doubts bool
 
@@ -92,7 +96,7 @@ type Event struct {
 	// Asks names the reviewers of a Request.
 	Asks []string
 
-	// respelt is set for an assent that was there before its date, with a typo.
+	// respelt is set for an assent that may have been there before its date, in words that were not understood.
 	respelt bool
 }
 
@@ -154,6 +158,11 @@ type Source struct {
 	Tampered bool
 }
 
+// RevisionKey names it, as it now reads, in the stored state.
+func (e *Event) RevisionKey() string {
+	return words.Digest(8, strconv.FormatInt(e.Source.ID, 10), string(e.Kind), strconv.FormatInt(e.At.At.Unix(), 10))
+}
+
 // SharesPost reports whether both events come from one post or one review.
 func (e *Event) SharesPost(other *Event) bool {
 	a, b := e.Source, other.Source
@@ -186,8 +195,8 @@ type Finding struct {
 	review.Finding
 	// IDs has the id that we show, and then any others that it has had.
 	IDs []string
-	// Vague is set if its words ask for nothing definite.
-	Vague bool
+	// Vague is set if its words ask for nothing definite, and Persists if, outside a thread, they say that some fault is still there.
+	Vague, Persists bool
 	// ExplainsPause is set for a hold on the line of a pause command. Its author's resume command is a go-ahead.
 	ExplainsPause bool
 	// Fingerprint, if set, stands in for the fingerprint of its words. Private is set if it must not be shown on the pull request.

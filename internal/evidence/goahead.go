@@ -1,5 +1,7 @@
 package evidence
 
+import "slices"
+
 // IsTalk reports whether it is the statement of a post by a person who counts, by the pull request's author, or by a fixer.
 func (e *Event) IsTalk() bool {
 	return e.Kind.IsStatement() && e.Reading != nil && ((e.Ignored == "" && !e.By.IsBot()) || e.Ignored == AuthorsWords || e.Ignored == FixersWords)
@@ -11,15 +13,18 @@ func (e *Event) IsOffer() bool {
 }
 
 // discountGoAheads makes unclear each approval that is only a "go ahead", where someone else has made an offer since its author last spoke.
-func discountGoAheads(events []*Event) {
+// It returns their keys, for [Sources.PlanAnswers].
+func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	var offer *Event
 	answered := map[*Author]*Event{}
 	for _, e := range events {
+		e.AnswersPlan = e.Kind.IsAssent() && len(r.sources.PlanAnswers) > 0 && slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
 		if !e.IsTalk() {
 			continue
 		}
 		tone := e.Reading.Tone
-		if e.Kind == Approve && !e.Formal && tone.Releases && !tone.OfWhole && offer != nil && offer.By != e.By && answered[e.By] != offer {
+		if e.Kind == Approve && !e.Formal && tone.Releases && !tone.OfWhole && (e.AnswersPlan || (offer != nil && offer.By != e.By && answered[e.By] != offer)) {
+			discounted = append(discounted, e.RevisionKey())
 			e.Kind = Unclear
 		}
 		switch {
@@ -31,4 +36,5 @@ func discountGoAheads(events []*Event) {
 			answered[e.By] = offer
 		}
 	}
+	return discounted
 }

@@ -15,7 +15,7 @@ import (
 type origin struct {
 	At    int64    `json:"at"`
 	Names []string `json:"names,omitempty"`
-	// Respelt is set for an assent that was not understood until a typo in it was mended.
+	// Respelt is set for an assent that may have been meant before the edit that made it plain.
 	Respelt bool `json:"respelt,omitempty"`
 }
 
@@ -162,7 +162,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 				origins[i].At = p.At.Unix()
 			case c.Kind.IsAssent() && !by.IsBot():
 				origins[i].Respelt = slices.ContainsFunc(earlier, func(old *claim) bool {
-					return old.Kind.IsStatement() && (onlyMendsTypo(old.Text, c.Text) || keepsRespelt(old.Text, c.Text))
+					return old.Kind.IsStatement() && mayHaveAssented(old, c)
 				})
 			}
 		}

@@ -27,6 +27,8 @@ type Record struct {
 	MovedAt time.Time
 	// FixerPushes are the pushes that an agent which we mentioned has, or may have, made.
 	FixerPushes []pr.Range
+	// PlanAnswers holds the keys of the approvals that were taken for mere answers to an offer.
+	PlanAnswers []string
 	// OutOfQuota names the reviewers whose quota the repository's shared record shows to be spent, where that was read.
 	OutOfQuota []string
 
@@ -97,13 +99,13 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
 	r.ignoreFixers(events)
-	discountGoAheads(events)
+	discounted := r.discountGoAheads(events)
 	approveOnlyNits(events)
 	r.ignoreRemarks(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), MovedAt: movedAt,
-		FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
+		PlanAnswers: discounted, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}
 }
 

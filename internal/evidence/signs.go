@@ -40,8 +40,8 @@ func (r *reader) readTimeline() []*Event {
 	return events
 }
 
-// asks reports whether a review request is for a reviewer. A team is also asked again through a member who has reviewed for it, unless that
-// is for their own change request.
+// asks reports whether a review request is for a reviewer. A team is also asked again through a member who has spoken for it, unless it is we
+// who ask about their change request.
 func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
 	switch asked := request.Reviewer; {
 	case asked.Is(reviewer.Target):
@@ -52,9 +52,12 @@ func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
 		// A token that cannot see a team is shown a request for nobody.
 		return request.By.Is(r.actor)
 	}
-	return slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool {
-		return review.State != pr.ChangesRequested && review.Author.Is(request.Reviewer.Account) && review.At.Before(request.At) && r.speaksFor(reviewer, review.Author)
-	})
+	member := request.Reviewer.Account
+	before := func(post pr.Post) bool { return post.Author.Is(member) && post.At.Before(request.At) }
+	spoke := slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool { return before(review.Post) }) ||
+		slices.ContainsFunc(r.pull.Comments, func(c pr.Comment) bool { return before(c.Post) })
+	objects := slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool { return before(review.Post) && review.State == pr.ChangesRequested })
+	return spoke && (!objects || !request.By.Is(r.actor)) && r.speaksFor(reviewer, member)
 }
 
 // readChecks returns what each reviewer says through its own checks, which are about the head.

@@ -18,6 +18,8 @@ type Sources struct {
 	Cache Cache
 	// Admitted are the posts that counted under earlier settings. They still block, and settle their author's own objections.
 	Admitted []int64
+	// PlanAnswers holds the [Event.RevisionKey] of each assent that was seen to answer a promise or an offer, which its author can remove.
+	PlanAnswers []string
 	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because
 	// the first request is deleted, or because its author is no longer a reviewer.
 	FindingPosts []int64

@@ -76,13 +76,9 @@ func onlyRespelt(was, is []string) bool {
 	return changed == 1 || changed*3 <= len(was)
 }
 
-// keepsRespelt reports whether an edit mended a word and kept all the others, whatever it added.
-func keepsRespelt(before, after string) bool {
-	was, is := words.Bare(before), words.Bare(after)
-	mended := slices.DeleteFunc(was, func(word string) bool { return slices.Contains(is, word) })
-	return len(mended) > 0 && !slices.ContainsFunc(mended, func(word string) bool {
-		return !slices.ContainsFunc(is, func(other string) bool { return isSlip(word, other) })
-	})
+// mayHaveAssented reports whether a statement may have meant the assent into which it was then edited.
+func mayHaveAssented(old, assent *claim) bool {
+	return (old.Kind == Unclear && !old.Reading.Tone.Doubts) || (old.Kind == Approve && assent.Kind == Approve && assent.named == "") || onlyMendsTypo(old.Text, assent.Text)
 }
 
 // mayHaveMeant reports whether a text has [CommandWord], however it is spelt, before anything but another verb.

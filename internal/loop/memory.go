@@ -57,6 +57,9 @@ func (a *advancer) memory() verdict.Memory {
 // noteFindings remembers what GitHub will forget of findings and their threads.
 func (a *advancer) noteFindings() {
 	seen := &a.state.Seen
+	for _, key := range a.verdict.PlanAnswers {
+		seen.PlanAnswers = including(seen.PlanAnswers, key, keptFindings)
+	}
 	resolved := map[string]bool{}
 	for _, key := range seen.Resolved {
 		resolved[key] = true

@@ -41,7 +41,13 @@ func (p *prose) read() Reading {
 	if reading.Label == Feedback && (givesWay || (tone.Holds && !p.has(weightRequest) && len(p.suggestions) == 0)) {
 		reading = Reading{Label: Ambiguous, Why: "it names no change"}
 	}
-	tone.Retracts, tone.Persists = p.unknown.has("retraction"), reading.Label == Feedback && p.unknown.has("still-there")
+	states := func(name string) bool {
+		return slices.ContainsFunc(p.sentences, func(s sentence) bool { return !s.asks && s.unknown.has(name) })
+	}
+	if objects := reading.Label == Feedback || reading.Label == Ambiguous; objects && !givesWay {
+		tone.Broken, tone.Persists = states("is-broken"), states("still-there")
+	}
+	tone.Retracts = p.unknown.has("retraction")
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.OfWhole = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has("whole") })
 	reading.Tone = tone

@@ -73,8 +73,8 @@ type Tone struct {
 	Insists bool
 	// Retracts is set if it says outright that it takes something back.
 	Retracts bool
-	// Persists is set if it says that a fault is still there.
-	Persists bool
+	// Broken is set if it says that the change does not work, however vaguely, and Persists if that a fault is still there.
+	Broken, Persists bool
 	// Proposes is set if it asks any other question or speaks of work to come, and Admits if it grants a fault or speaks of its fix.
 	Proposes, Admits bool
 	// Finishes is set if it says that something has been done, or asks for a verdict.

@@ -62,7 +62,16 @@ func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
 }
 
 // approvesPlan reports whether words such as "LGTM" follow someone's word about a fix that has not been pushed.
+// It notes those that do, since whoever wrote that word can take it out again.
 func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
+	if !e.AnswersPlan && !j.followsPlan(e, f) {
+		return false
+	}
+	j.planAnswers = append(j.planAnswers, e.RevisionKey())
+	return true
+}
+
+func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
 	if e.Formal || e.Reading.Tone.Withdraws || (e.Reading.Tone.Releases && e.Reading.Tone.OfWhole) {
 		return false
 	}

@@ -55,8 +55,8 @@ func (d dismissal) covers(f *Finding) bool {
 		return true
 	case f.Path != meant.Path, f.IsHold(), meant.IsHold(), f.Vague, f.Severity == review.Blocker && meant.Severity != review.Blocker:
 		return false
-	case f.IsLaterObjection() && f.Thread() != meant.Thread(), f.allWordsCount() && f.Raised.By != meant.Raised.By:
-		// "Still broken" means something else in each thread, and from each person.
+	case f.IsLaterObjection() && f.Thread() != meant.Thread(), f.allWordsCount() && (f.Raised.By != meant.Raised.By || f.Raised.Finding.Persists):
+		// "Still broken" means something else in each thread, from each person and each time.
 		return false
 	}
 	meant, apart := d.meant, max(f.Line-d.meant.Line, d.meant.Line-f.Line)

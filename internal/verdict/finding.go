@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"reviewloop/internal/evidence"
@@ -138,9 +137,7 @@ func (f *Finding) IsLaterObjection() bool {
 }
 
 // RevisionKey names it, as it now reads, in [Memory.SeenOpen].
-func (f *Finding) RevisionKey() string {
-	return words.Digest(8, strconv.FormatInt(f.Raised.Source.ID, 10), string(f.Raised.Kind), strconv.FormatInt(f.Raised.At.At.Unix(), 10))
-}
+func (f *Finding) RevisionKey() string { return f.Raised.RevisionKey() }
 
 // ThreadKey names a thread in [Memory.SeenResolved].
 func ThreadKey(t *pr.Thread) string { return words.Digest(8, string(t.ID)) }

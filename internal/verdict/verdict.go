@@ -91,8 +91,10 @@ type Verdict struct {
 	Quorum  bool
 	Lacking [][]string
 
-	Lookups  evidence.Lookups
-	approval *Approval
+	// PlanAnswers is what to remember for [evidence.Sources.PlanAnswers].
+	PlanAnswers []string
+	Lookups     evidence.Lookups
+	approval    *Approval
 }
 
 // Approval returns the proof that the head may merge, if there is one. There is no other way to get one.
@@ -140,7 +142,8 @@ type judge struct {
 	requests []*evidence.Event
 	answers  []*evidence.Event
 	// votes holds each account's approvals, and what became of them.
-	votes map[*evidence.Author][]vote
+	votes       map[*evidence.Author][]vote
+	planAnswers []string
 	// floor voids every approval up to that time.
 	floor time.Time
 }
@@ -176,7 +179,7 @@ func Judge(record *evidence.Record, settings *policy.Policy, memory Memory) *Ver
 		v.CI.Expected, v.CI.ExpectedUntil = j.expectedChecks()
 		v.ByOutsider = j.pull.Fork && !j.CanWrite(j.pull.Author, time.Time{})
 	}
-	v.approval, v.Lookups = j.approve(v), j.Lookups
+	v.approval, v.Lookups, v.PlanAnswers = j.approve(v), j.Lookups, slices.Sorted(slices.Values(slices.Concat(record.PlanAnswers, j.planAnswers)))
 	return v
 }
 
