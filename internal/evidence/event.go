@@ -85,7 +85,7 @@ type Event struct {
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
-	// AnswersPlan is set for an assent that is known to answer a promise or an offer.
+	// AnswersPlan is set for words that are known to answer a promise or an offer.
 	AnswersPlan bool
 	// Doubts is set for an Aside that doubts, retracts or reports a fault.
 	Doubts bool

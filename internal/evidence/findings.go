@@ -20,14 +20,14 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 		found = []review.Finding{{Severity: review.Blocker, Body: text}}
 	}
 	// Words such as "This is wrong" report a fault, though they name no change.
-	vague := len(found) == 0 && reading.Tone.Broken && !reading.Tone.Holds && by.Preset == nil
+	vague := len(found) == 0 && reading.Tone.Broken && reading.Label == review.Ambiguous && !reading.Verdict
 	if vague {
 		found = []review.Finding{{Severity: review.Blocker, Body: text}}
 	}
 	var claims []*claim
 	for _, f := range found {
 		id := words.Digest(6, string(p.surface), strconv.FormatInt(p.ID, 10), review.Fingerprint(f))
-		if p.formal == pr.Approved && by.Preset == nil && !reading.Tone.Insists && !vague && !reading.Verdict && f.Level == "" {
+		if p.formal == pr.Approved && by.Preset == nil && !reading.Tone.Insists && !reading.Tone.Broken && !reading.Verdict && f.Level == "" {
 			// A person who presses Approve means a mere suggestion beside it as a nit.
 			f.Severity = review.Minor
 		}

@@ -18,7 +18,7 @@ func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	var offer *Event
 	answered := map[*Author]*Event{}
 	for _, e := range events {
-		e.AnswersPlan = e.Kind.IsAssent() && len(r.sources.PlanAnswers) > 0 && slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
+		e.AnswersPlan = len(r.sources.PlanAnswers) > 0 && slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
 		if !e.IsTalk() {
 			continue
 		}

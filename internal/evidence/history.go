@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"reviewloop/internal/pr"
-	"reviewloop/internal/review"
 	"reviewloop/internal/words"
 )
 
@@ -22,7 +21,7 @@ type origin struct {
 // datedClaims returns what a post's own author last wrote in it, each claim with its date and its names.
 func (r *reader) datedClaims(p *post, by *Author) []*claim {
 	body := p.Body
-	if p.Tampered() || r.endsInOthersWords(p, by) {
+	if p.Tampered() {
 		// The author's text is too long to cache, so this takes a request on every tick.
 		f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
 		own := f.ownRevisions(p)
@@ -32,7 +31,7 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 		}
 		body = own[len(own)-1].Body
 	}
-	claims := r.claimsIn(p, by, body)
+	claims := r.undoOthersEdits(p, by, r.claimsIn(p, by, body))
 	var origins []origin
 	if !p.EditedAt.IsZero() && slices.ContainsFunc(claims, (*claim).dateMatters) {
 		question := p.question("origins")
@@ -89,8 +88,8 @@ func (c *claim) settle(p *post, from origin) {
 	}
 }
 
-// ownRevisions returns the revisions that a post's author made, oldest first, and those that are lost. There is at least one.
-func (f *fetcher) ownRevisions(p *post) []pr.Revision {
+// revisions returns all of a post's revisions up to the text that the observation shows, oldest first.
+func (f *fetcher) revisions(p *post) []pr.Revision {
 	version := Version{p.Node, p.EditedAt.Unix()}
 	all := fetch(f, f.Revisions, version, Need{Topic: NeedRevisions, Version: version})
 	// The history may have been read after a further edit, or may lag behind the last one.
@@ -98,14 +97,16 @@ func (f *fetcher) ownRevisions(p *post) []pr.Revision {
 		all = all[:len(all)-1]
 	}
 	if n := len(all); n == 0 || all[n-1].Lost || !all[n-1].At.Equal(p.EditedAt) || (!p.Tampered() && !sameText(all[n-1].Body, p.Body)) {
-		all = append(slices.Clone(all), pr.Revision{Lost: true}, pr.Revision{At: p.EditedAt, Editor: p.Editor, Body: p.Body})
+		return append(slices.Clone(all), pr.Revision{Lost: true}, pr.Revision{At: p.EditedAt, Editor: p.Editor, Body: p.Body})
 	}
+	return all
+}
+
+// ownRevisions returns the revisions that a post's author made, oldest first, and those that are lost. There is at least one.
+func (f *fetcher) ownRevisions(p *post) []pr.Revision {
 	own := []pr.Revision{{Lost: true}}
-	byOther := false
-	for i, revision := range all {
-		// Whoever mends a typo in another's words has not made them their own.
-		touchesUp := byOther && !revision.Lost && f.onlyTouchedUp(all[i-1].Body, revision.Body, Aside, p.surface)
-		byOther = touchesUp || (revision.Editor.Login != "" && !revision.Editor.Is(p.Author))
+	for i, revision := range f.revisions(p) {
+		byOther := p.isOthers(revision)
 		if i == 0 && !byOther {
 			own = nil
 		}
@@ -116,12 +117,8 @@ func (f *fetcher) ownRevisions(p *post) []pr.Revision {
 	return own
 }
 
-// endsInOthersWords reports whether a person's last edit only touched up what someone else had put into their post.
-func (r *reader) endsInOthersWords(p *post, by *Author) bool {
-	return !p.EditedAt.IsZero() && !by.IsBot() && answer(r.Inquiry, p.question("touched up"), func(f *fetcher) bool {
-		own := f.ownRevisions(p)
-		return !own[len(own)-1].At.Equal(p.EditedAt)
-	})
+func (p *post) isOthers(revision pr.Revision) bool {
+	return revision.Editor.Login != "" && !revision.Editor.Is(p.Author)
 }
 
 // question names a question about a post as it now stands.
@@ -189,25 +186,4 @@ func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *cl
 		}
 	}
 	return alike
-}
-
-// unreadable returns what is left of a post that someone else rewrote, and whose own text GitHub no longer has.
-// It may have been a finding, or a person's word not to merge, so it blocks until someone looks.
-func (r *reader) unreadable(p *post, by *Author) []*claim {
-	at := Position{At: p.At}
-	claims := []*claim{{Event: Event{Kind: Unclear, At: at, Reading: &review.Reading{Label: review.Ambiguous}}}}
-	if p.formal == pr.ChangesRequested {
-		claims[0].Kind, claims[0].Formal = RequestChanges, true
-	}
-	if by.Is(r.pull.Viewer) || (by.OnlyAuthor && p.thread != nil) {
-		return claims
-	}
-	f := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: p.Body}, IDs: []string{threadID(p.ID)}, Vague: true}
-	kind := Raise
-	if p.thread != nil {
-		f.Path, f.Line = p.thread.Path, p.thread.Line
-	} else if !by.App {
-		kind = Hold
-	}
-	return append([]*claim{{Event: Event{Kind: kind, At: at, Finding: f}}}, claims...)
 }

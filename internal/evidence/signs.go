@@ -56,7 +56,12 @@ func (r *reader) asks(request pr.Event, reviewer *policy.Reviewer) bool {
 	before := func(post pr.Post) bool { return post.Author.Is(member) && post.At.Before(request.At) }
 	spoke := slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool { return before(review.Post) }) ||
 		slices.ContainsFunc(r.pull.Comments, func(c pr.Comment) bool { return before(c.Post) })
-	objects := slices.ContainsFunc(r.pull.Reviews, func(review pr.Review) bool { return before(review.Post) && review.State == pr.ChangesRequested })
+	objects := false
+	for _, review := range r.pull.Reviews {
+		if before(review.Post) && review.State != pr.Commented {
+			objects = review.State == pr.ChangesRequested
+		}
+	}
 	return spoke && (!objects || !request.By.Is(r.actor)) && r.speaksFor(reviewer, member)
 }
 

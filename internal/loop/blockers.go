@@ -143,7 +143,9 @@ func (p planner) isAuthorsTurn(request *evidence.Event) bool {
 	wordless := !slices.ContainsFunc(own, func(f *verdict.Finding) bool {
 		return f.Raised.SharesPost(request) || !slices.Contains([]verdict.Closure{verdict.Fixed, verdict.Changed, verdict.Approved}, f.ClosedBy)
 	})
-	relented := slices.ContainsFunc(p.record.Of(evidence.Approve), func(e *evidence.Event) bool { return e.By == request.By && e.After(request) })
+	relented := slices.ContainsFunc(p.record.Events, func(e *evidence.Event) bool {
+		return e.By == request.By && e.After(request) && (e.Kind.IsAssent() || (e.Reading != nil && (e.Reading.Tone.Withdraws || e.Reading.Tone.Agrees)))
+	})
 	askedAgain := slices.ContainsFunc(p.pull.Awaited, pr.Reviewer{Account: request.By.Account}.Is)
 	return (wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)
 }

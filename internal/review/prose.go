@@ -49,6 +49,7 @@ func (p *prose) read() Reading {
 	}
 	tone.Retracts = p.unknown.has("retraction")
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
+	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has("whole") })
 	reading.Tone = tone
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)

@@ -61,14 +61,18 @@ func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
 	return !e.Reading.Tone.Withdraws && !e.Commits.MayBe(f.Raised.Commits.Newest) && !j.isOfOurCode(e, f)
 }
 
-// approvesPlan reports whether words such as "LGTM" follow someone's word about a fix that has not been pushed.
-// It notes those that do, since whoever wrote that word can take it out again.
-func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
-	if !e.AnswersPlan && !j.followsPlan(e, f) {
-		return false
+// answersPlan reports whether words answer what another said of the fault, as the record shows or a tick saw. It notes
+// those that do, since the other can take their own words out again.
+func (j *judge) answersPlan(e *evidence.Event, shown bool) bool {
+	if shown {
+		j.planAnswers = append(j.planAnswers, e.RevisionKey())
 	}
-	j.planAnswers = append(j.planAnswers, e.RevisionKey())
-	return true
+	return shown || e.AnswersPlan
+}
+
+// approvesPlan reports whether words such as "LGTM" follow someone's word about a fix that has not been pushed.
+func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
+	return j.answersPlan(e, j.followsPlan(e, f))
 }
 
 func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
@@ -86,7 +90,7 @@ func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
 			return true
 		case onlyWords:
 			done = done || tone.Finishes
-		case tone.Admits && unchangedSince(f.Raised.Commits.Newest):
+		case (tone.Admits || tone.Broken) && unchangedSince(f.Raised.Commits.Newest):
 			return true
 		}
 	}
@@ -99,15 +103,15 @@ func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
 	if !e.Reading.Tone.Agrees || f.Action() != review.Disputed || !e.After(f.Answer) || e.Source.PostedAt.Before(f.Answer.At.At) {
 		return false
 	}
-	return !slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {
+	return !j.answersPlan(e, slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {
 		joinsIn := said.Source.Thread != nil && said.By != f.Answer.By && saysMore(said) && said.After(f.Answer)
 		return joinsIn || grantsFinding(said)
-	})
+	}))
 }
 
 // grantsFinding reports whether a reply admits the fault or speaks of a fix, and so does not simply dispute it.
 func grantsFinding(reply *evidence.Event) bool {
-	return reply.Reading != nil && (reply.Reading.Tone.Admits || reply.Reading.Tone.Proposes)
+	return reply.Reading != nil && (reply.Reading.Tone.Admits || reply.Reading.Tone.Broken || reply.Reading.Tone.Proposes)
 }
 
 // othersWords returns, in order, what others wrote between a finding and a reply by its author, and what that reply may

@@ -57,7 +57,7 @@ func pushesBack(reply *evidence.Event) bool {
 	}
 	tone := reply.Reading.Tone
 	if reply.Kind == evidence.Answer {
-		return reply.Reply.Action != "" && !tone.Persists && !tone.Holds
+		return reply.Reply.Action != "" && !tone.Holds
 	}
 	return saysMore(reply) && !tone.Acknowledges && !tone.Agrees && reply.Kind != evidence.Object && !tone.Doubts
 }
