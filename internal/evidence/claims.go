@@ -33,7 +33,10 @@ func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
 	if asks := r.triggered(body); len(asks) > 0 && p.surface == onComment {
 		claims = []*claim{{Event: Event{Kind: Request, Asks: asks}, key: strings.Join(asks, ",")}}
 		if ours && (by.App || IsOwnRequest(body)) {
-			// What follows the command in our own request quotes other people.
+			// What follows the command in our own request quotes other people. But we never edit one.
+			if !p.EditedAt.IsZero() && !by.App {
+				claims = append(claims, r.holdIn(p, by, body)...)
+			}
 			return claims
 		}
 		return slices.Concat(claims, r.commandsIn(p, by, body), r.besideTrigger(p, by, body))

@@ -87,7 +87,7 @@ type Event struct {
 	OnlyNits bool
 	// AnswersPlan is set for words that are known to answer a promise or an offer.
 	AnswersPlan bool
-	// Doubts is set for an Aside that doubts, retracts or reports a fault.
+	// Doubts is set for an Aside that doubts, retracts or reports a fault, and for a statement that seconds another's objection.
 	Doubts bool
 
 	Finding *Finding // For Raise and Hold.

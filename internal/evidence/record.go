@@ -100,6 +100,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	sortEvents(events)
 	r.ignoreFixers(events)
 	discounted := r.discountGoAheads(events)
+	markSeconds(events)
 	approveOnlyNits(events)
 	r.ignoreRemarks(events)
 	return &Record{

@@ -10,7 +10,8 @@ import (
 
 // This file keeps someone else's edit of a post from approving, commanding or removing a finding.
 
-// undoOthersEdits amends the claims of a text that its author wrote on top of someone else's edit. Only rewording that edit makes it theirs.
+// undoOthersEdits amends the claims of a text that its author wrote on top of someone else's edit, since saving that does not
+// make it theirs. A preset writes its whole text afresh.
 func (r *reader) undoOthersEdits(p *post, by *Author, claims []*claim) []*claim {
 	underOwn := func(f *fetcher) []pr.Revision {
 		all := f.revisions(p)
@@ -19,34 +20,51 @@ func (r *reader) undoOthersEdits(p *post, by *Author, claims []*claim) []*claim 
 		}
 		return all
 	}
-	if p.EditedAt.IsZero() || by.IsBot() || !answer(r.Inquiry, p.question("edited by another"), func(f *fetcher) bool { return slices.ContainsFunc(underOwn(f), p.isOthers) }) {
+	tampered := func(f *fetcher) bool { return slices.ContainsFunc(underOwn(f), p.isOthers) }
+	if p.EditedAt.IsZero() || by.Preset != nil || by.Is(r.pull.Viewer) || !answer(r.Inquiry, p.question("edited by another"), tampered) {
 		return claims
 	}
 	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
 	revisions := underOwn(f)
 	r.Missing = append(r.Missing, f.lacks...)
 	for i := 1; i < len(revisions)-1; i++ {
-		if p.isOthers(revisions[i]) && !revisions[i].Lost && !rewords(revisions[i-1].Body, revisions[i].Body, revisions[len(revisions)-1].Body) {
-			claims = r.undoEdit(p, by, claims, r.claimsIn(p, by, revisions[i-1].Body), r.claimsIn(p, by, revisions[i].Body))
+		before, others := revisions[i-1], revisions[i]
+		if !p.isOthers(others) {
+			continue
+		} else if others.Lost {
+			// Any of what is there now may have come from it.
+			others = revisions[len(revisions)-1]
 		}
+		had := r.unreadable(p, by)
+		if !before.Lost {
+			had = r.claimsIn(p, by, before.Body)
+		}
+		claims = r.undoEdit(p, by, claims, had, r.claimsIn(p, by, others.Body))
 	}
 	return claims
 }
 
-// rewords reports whether a text, which was made from another's edit, changes what that edit brought in by more than a typo.
-func rewords(before, others, own string) bool {
-	_, brought := edited(before, others)
-	changed, _ := edited(others, own)
-	return brought != "" && changed != "" && (strings.Contains(brought, changed) || strings.Contains(changed, brought)) && !onlyMendsTypo(others, own)
-}
-
-// undoEdit takes out of some claims the assents and commands that one edit brought in, and puts back the findings that it removed.
+// undoEdit takes out of some claims what one edit brought in to ease the review, and puts back what it removed that stood against it.
+// Only an assent that its author has since put into other words is theirs, and then replaces what they had said.
 func (r *reader) undoEdit(p *post, by *Author, claims, before, after []*claim) []*claim {
-	isIn := func(c *claim, others []*claim) bool { return r.forerunner(p, by, c, others) != nil }
-	kept := slices.DeleteFunc(slices.Clone(before), func(c *claim) bool { return c.Finding == nil || isIn(c, after) || isIn(c, claims) })
+	comesFrom := func(c *claim, others []*claim) bool { return r.forerunner(p, by, c, others) != nil }
+	outlives := func(c *claim, later []*claim) bool {
+		return slices.ContainsFunc(later, func(heir *claim) bool { return comesFrom(heir, []*claim{c}) })
+	}
+	reworded := slices.ContainsFunc(claims, func(c *claim) bool {
+		return c.Kind.IsAssent() && c.Kind.IsStatement() && !c.Formal && slices.ContainsFunc(after, func(others *claim) bool {
+			return others.Kind.IsStatement() && isReworded(others.Text, c.Text)
+		})
+	})
+	var kept []*claim
+	for _, c := range before {
+		if !reworded && !outlives(c, after) && !outlives(c, claims) {
+			kept = append(kept, c.ifAgainst()...)
+		}
+	}
 	for _, c := range claims {
-		eases := (c.Kind.IsAssent() && !c.Formal) || c.Kind == Order || c.Kind == Answer
-		if !eases || !isIn(c, after) || isIn(c, before) {
+		eases := (c.Kind.IsAssent() && !c.Formal && !reworded) || c.Kind == Order || c.Kind == Answer
+		if !eases || !comesFrom(c, after) || comesFrom(c, before) {
 			kept = append(kept, c)
 		} else if c.Kind.IsStatement() {
 			c.Kind = Unclear
@@ -54,6 +72,27 @@ func (r *reader) undoEdit(p *post, by *Author, claims, before, after []*claim) [
 		}
 	}
 	return kept
+}
+
+// isReworded reports whether an edit left no line of a text as it was, and did more than mend a typo.
+func isReworded(before, after string) bool {
+	kept := func(line string) bool {
+		return strings.TrimSpace(line) != "" && slices.Contains(strings.Split(after, "\n"), line)
+	}
+	removed, _ := edited(before, after)
+	return removed != "" && !onlyMendsTypo(before, after) && !slices.ContainsFunc(strings.Split(before, "\n"), kept)
+}
+
+// ifAgainst returns a claim that makes the verdict stricter. A statement comes back as an Aside, since its post has another.
+func (c *claim) ifAgainst() []*claim {
+	switch {
+	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && c.Command.Verb == Pause:
+		return []*claim{c}
+	case !c.Kind.IsStatement(), c.Kind.IsAssent(), c.Reading.Tone.SmallTalk:
+		return nil
+	}
+	doubts := c.Kind == Object || (c.Reading.Tone.Doubts && !c.Reading.Tone.Holds)
+	return []*claim{{Event: Event{Kind: Aside, Reading: c.Reading, Doubts: doubts, Text: c.Text}, wording: c.Text}}
 }
 
 // unreadable returns what is left of a post that someone else rewrote, and whose own text GitHub no longer has.
@@ -74,5 +113,5 @@ func (r *reader) unreadable(p *post, by *Author) []*claim {
 	} else if !by.App {
 		kind = Hold
 	}
-	return append([]*claim{{Event: Event{Kind: kind, At: at, Finding: f}}}, claims...)
+	return append([]*claim{{Event: Event{Kind: kind, At: at, Finding: f}, name: f.IDs[0]}}, claims...)
 }

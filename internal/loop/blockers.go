@@ -10,6 +10,7 @@ import (
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/reason"
+	"reviewloop/internal/review"
 	"reviewloop/internal/state"
 	"reviewloop/internal/verdict"
 )
@@ -144,7 +145,8 @@ func (p planner) isAuthorsTurn(request *evidence.Event) bool {
 		return f.Raised.SharesPost(request) || !slices.Contains([]verdict.Closure{verdict.Fixed, verdict.Changed, verdict.Approved}, f.ClosedBy)
 	})
 	relented := slices.ContainsFunc(p.record.Events, func(e *evidence.Event) bool {
-		return e.By == request.By && e.After(request) && (e.Kind.IsAssent() || (e.Reading != nil && (e.Reading.Tone.Withdraws || e.Reading.Tone.Agrees)))
+		givesWay := e.Reading != nil && (e.Reading.Label == review.Approval || e.Reading.Tone.Withdraws || e.Reading.Tone.Agrees)
+		return e.By == request.By && (e == request || e.After(request)) && (e.Kind.IsAssent() || givesWay)
 	})
 	askedAgain := slices.ContainsFunc(p.pull.Awaited, pr.Reviewer{Account: request.By.Account}.Is)
 	return (wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)

@@ -58,7 +58,11 @@ func goesBackOn(e *evidence.Event, thread *pr.Thread) bool {
 
 // approvesDroppedChange reports whether a reply such as "LGTM" was about a change that the head no longer has.
 func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
-	return !e.Reading.Tone.Withdraws && !e.Commits.MayBe(f.Raised.Commits.Newest) && !j.isOfOurCode(e, f)
+	place, raised := evidence.PlaceOf(f.Raised), f.Raised.Commits.Newest
+	if e.Reading.Tone.Withdraws || e.Commits.MayBe(raised) {
+		return false
+	}
+	return !j.isOfOurCode(e, f) || (j.Compare(place, raised, e.Commits.Oldest) == evidence.Differs && j.Compare(place, raised, j.pull.Head) == evidence.Same)
 }
 
 // answersPlan reports whether words answer what another said of the fault, as the record shows or a tick saw. It notes

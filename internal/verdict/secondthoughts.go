@@ -92,6 +92,8 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 // Approval words fall to whatever is not known to be small talk, and any other assent to a doubt.
 func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
 	switch tone := e.Reading.Tone; {
+	case e.Doubts:
+		return retracted
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands
 	case e.By.IsBot():

@@ -38,3 +38,15 @@ func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	}
 	return discounted
 }
+
+// markSeconds makes a doubt of each "Agreed" at the top level that directly follows someone else's objection there.
+func markSeconds(events []*Event) {
+	var last *Event
+	for _, e := range events {
+		if !e.IsTalk() || e.Source.Thread != nil {
+			continue
+		}
+		objected := last != nil && last.By != e.By && !last.By.OnlyAuthor && (last.Kind == Object || last.Reading.Tone.Broken)
+		e.Doubts, last = objected && e.Reading.Tone.Agrees && !e.Kind.IsAssent(), e
+	}
+}
