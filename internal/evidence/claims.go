@@ -27,17 +27,14 @@ type claim struct {
 func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
 	ours := p.Author.Is(r.pull.Viewer) || by.IsActor
 	if marker, marked := markerOf(body); (marked && ours) || (isState(body) && p.surface == onComment) {
-		return ownClaims(marker, body)
+		return append(ownClaims(marker, body), r.holdAddedByHand(p, by, body)...)
 	}
 	var claims []*claim
 	if asks := r.triggered(body); len(asks) > 0 && p.surface == onComment {
 		claims = []*claim{{Event: Event{Kind: Request, Asks: asks}, key: strings.Join(asks, ",")}}
 		if ours && (by.App || IsOwnRequest(body)) {
-			// What follows the command in our own request quotes other people. But we never edit one.
-			if !p.EditedAt.IsZero() && !by.App {
-				claims = append(claims, r.holdIn(p, by, body)...)
-			}
-			return claims
+			// What follows the command in our own request quotes other people.
+			return append(claims, r.holdAddedByHand(p, by, body)...)
 		}
 		return slices.Concat(claims, r.commandsIn(p, by, body), r.besideTrigger(p, by, body))
 	}

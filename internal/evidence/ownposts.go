@@ -34,6 +34,14 @@ func ownClaims(marker Marker, body string) []*claim {
 	return claims
 }
 
+// holdAddedByHand returns the hold that a person, under whose name we post, has edited into one of our posts. We edit only the status comment.
+func (r *reader) holdAddedByHand(p *post, by *Author, body string) []*claim {
+	if p.EditedAt.IsZero() || by.App || isState(body) {
+		return nil
+	}
+	return r.holdIn(p, by, body)
+}
+
 // fixIn returns the commit that the first line of our reply names, after the finding's title if it has one.
 func fixIn(reply string) pr.SHA {
 	const lead = "Fixed in "

@@ -39,14 +39,16 @@ func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	return discounted
 }
 
-// markSeconds makes a doubt of each "Agreed" at the top level that directly follows someone else's objection there.
+// markSeconds makes a doubt of each "Agreed" at the top level that follows someone else's objection there, small talk aside.
 func markSeconds(events []*Event) {
 	var last *Event
 	for _, e := range events {
 		if !e.IsTalk() || e.Source.Thread != nil {
 			continue
 		}
-		objected := last != nil && last.By != e.By && !last.By.OnlyAuthor && (last.Kind == Object || last.Reading.Tone.Broken)
-		e.Doubts, last = objected && e.Reading.Tone.Agrees && !e.Kind.IsAssent(), e
+		objected := last != nil && last.By != e.By && ((last.Kind == Object && !last.By.OnlyAuthor) || last.Reading.Tone.Broken)
+		if e.Doubts = objected && e.Reading.Tone.Agrees && !e.Kind.IsAssent(); !e.Reading.Tone.SmallTalk || e.Reading.Tone.Finishes || e.Kind.IsAssent() {
+			last = e
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
+	"reviewloop/internal/words"
 )
 
 // This file keeps someone else's edit of a post from approving, commanding or removing a finding.
@@ -21,66 +22,79 @@ func (r *reader) undoOthersEdits(p *post, by *Author, claims []*claim) []*claim 
 		return all
 	}
 	tampered := func(f *fetcher) bool { return slices.ContainsFunc(underOwn(f), p.isOthers) }
-	if p.EditedAt.IsZero() || by.Preset != nil || by.Is(r.pull.Viewer) || !answer(r.Inquiry, p.question("edited by another"), tampered) {
+	if p.EditedAt.IsZero() || by.Preset != nil || (by.App && by.Is(r.pull.Viewer)) || !answer(r.Inquiry, p.question("edited by another"), tampered) {
 		return claims
 	}
 	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
 	revisions := underOwn(f)
 	r.Missing = append(r.Missing, f.lacks...)
-	for i := 1; i < len(revisions)-1; i++ {
-		before, others := revisions[i-1], revisions[i]
-		if !p.isOthers(others) {
-			continue
-		} else if others.Lost {
-			// Any of what is there now may have come from it.
-			others = revisions[len(revisions)-1]
+	// Each turn takes one run of others' revisions, with the author's before it and the author's last after it.
+	for {
+		first := slices.IndexFunc(revisions, p.isOthers)
+		if first < 1 {
+			return claims
 		}
-		had := r.unreadable(p, by)
-		if !before.Lost {
-			had = r.claimsIn(p, by, before.Body)
+		end := first + slices.IndexFunc(revisions[first:], func(each pr.Revision) bool { return !p.isOthers(each) })
+		before, others := revisions[first-1], revisions[end-1]
+		revisions = revisions[end:]
+		own := revisions[len(revisions)-1]
+		if next := slices.IndexFunc(revisions, p.isOthers); next > 0 {
+			own = revisions[next-1]
 		}
-		claims = r.undoEdit(p, by, claims, had, r.claimsIn(p, by, others.Body))
+		if others.Lost {
+			// Any of what came next may be theirs.
+			others = own
+		}
+		if before.Lost {
+			claims = r.undoEdit(p, by, claims, r.unreadable(p, by), r.claimsIn(p, by, others.Body))
+		} else if own.Lost || !adopts(before.Body, others.Body, own.Body) {
+			claims = r.undoEdit(p, by, claims, r.claimsIn(p, by, before.Body), r.claimsIn(p, by, others.Body))
+		}
 	}
-	return claims
+}
+
+// adopts reports whether an author has made the text their own again after another's edit: by writing
+// it afresh, or by changing the very words that the other had put in.
+func adopts(before, others, own string) bool {
+	_, brought := edited(before, others)
+	changed, _ := edited(others, own)
+	theirs, now := words.Bare(others), words.Bare(own)
+	isLeft := func(word string) bool {
+		return slices.ContainsFunc(now, func(other string) bool { return other == word || (len(theirs) < 3 && isSlip(word, other)) })
+	}
+	left := slices.DeleteFunc(slices.Clone(theirs), func(word string) bool { return !isLeft(word) })
+	afresh := len(left)*3 <= len(theirs) && (brought == "" || !strings.Contains(own, brought))
+	return !onlyMendsTypo(others, own) && (afresh || (brought != "" && changed == brought))
 }
 
 // undoEdit takes out of some claims what one edit brought in to ease the review, and puts back what it removed that stood against it.
-// Only an assent that its author has since put into other words is theirs, and then replaces what they had said.
 func (r *reader) undoEdit(p *post, by *Author, claims, before, after []*claim) []*claim {
-	comesFrom := func(c *claim, others []*claim) bool { return r.forerunner(p, by, c, others) != nil }
+	comesFrom := func(c *claim, earlier []*claim) bool { return r.forerunner(p, by, c, earlier) != nil }
 	outlives := func(c *claim, later []*claim) bool {
 		return slices.ContainsFunc(later, func(heir *claim) bool { return comesFrom(heir, []*claim{c}) })
 	}
-	reworded := slices.ContainsFunc(claims, func(c *claim) bool {
-		return c.Kind.IsAssent() && c.Kind.IsStatement() && !c.Formal && slices.ContainsFunc(after, func(others *claim) bool {
-			return others.Kind.IsStatement() && isReworded(others.Text, c.Text)
-		})
-	})
 	var kept []*claim
 	for _, c := range before {
-		if !reworded && !outlives(c, after) && !outlives(c, claims) {
+		if !outlives(c, after) && !outlives(c, claims) {
 			kept = append(kept, c.ifAgainst()...)
 		}
 	}
+	// A comment in a thread is one finding.
+	restored := p.thread != nil && slices.ContainsFunc(kept, func(c *claim) bool { return c.Kind == Raise })
 	for _, c := range claims {
-		eases := (c.Kind.IsAssent() && !c.Formal && !reworded) || c.Kind == Order || c.Kind == Answer
-		if !eases || !comesFrom(c, after) || comesFrom(c, before) {
+		eases := (c.Kind.IsAssent() && !c.Formal) || c.Kind == Order || c.Kind == Answer
+		switch {
+		case c.Kind == Raise && restored && c.Finding.Severity == review.Blocker:
+			kept = append(slices.DeleteFunc(kept, func(old *claim) bool { return old.Kind == Raise }), c)
+		case c.Kind == Raise && restored:
+		case !eases || !comesFrom(c, after) || comesFrom(c, before):
 			kept = append(kept, c)
-		} else if c.Kind.IsStatement() {
+		case c.Kind.IsStatement():
 			c.Kind = Unclear
 			kept = append(kept, c)
 		}
 	}
 	return kept
-}
-
-// isReworded reports whether an edit left no line of a text as it was, and did more than mend a typo.
-func isReworded(before, after string) bool {
-	kept := func(line string) bool {
-		return strings.TrimSpace(line) != "" && slices.Contains(strings.Split(after, "\n"), line)
-	}
-	removed, _ := edited(before, after)
-	return removed != "" && !onlyMendsTypo(before, after) && !slices.ContainsFunc(strings.Split(before, "\n"), kept)
 }
 
 // ifAgainst returns a claim that makes the verdict stricter. A statement comes back as an Aside, since its post has another.
@@ -103,12 +117,12 @@ func (r *reader) unreadable(p *post, by *Author) []*claim {
 	if p.formal == pr.ChangesRequested {
 		claims[0].Kind, claims[0].Formal = RequestChanges, true
 	}
-	if by.Is(r.pull.Viewer) || (by.OnlyAuthor && p.thread != nil) {
+	if by.Is(r.pull.Viewer) {
 		return claims
 	}
 	f := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: p.Body}, IDs: []string{threadID(p.ID)}, Vague: true}
 	kind := Raise
-	if p.thread != nil {
+	if p.thread != nil && !by.OnlyAuthor {
 		f.Path, f.Line = p.thread.Path, p.thread.Line
 	} else if !by.App {
 		kind = Hold

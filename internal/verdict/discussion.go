@@ -68,7 +68,7 @@ func (j *judge) followDiscussion(f *Finding) {
 		return
 	}
 	for _, e := range j.byAuthor[f.Raised.By] {
-		if e.After(f.Answer) && insistsOn(e, f) {
+		if e.After(f.Answer) && j.insistsOn(e, f) {
 			if f.Answer, f.OnHead = nil, f.OnHead || e.Commits.MayBe(j.pull.Head); e.Source.Thread == nil {
 				f.History = append(f.History, remarkOf(e))
 			}
@@ -96,10 +96,14 @@ func saysMore(e *evidence.Event) bool {
 }
 
 // insistsOn reports whether an event, which follows an answer to its author's finding, insists on that finding.
-func insistsOn(e *evidence.Event, f *Finding) bool {
+func (j *judge) insistsOn(e *evidence.Event, f *Finding) bool {
 	if e.Source.Thread != nil {
 		return e.Source.Thread == f.Thread() && saysMore(e) && e.Kind != evidence.Withdraw && !e.Reading.Tone.Agrees &&
 			e.Kind != evidence.Notice && e.Kind != evidence.Working
 	}
-	return e.Kind == evidence.RequestChanges || (e.Kind == evidence.Object && !e.Reading.Verdict && e.Source.Medium == evidence.InPost && f.OnHead)
+	if e.Kind != evidence.Object || e.Reading.Verdict || e.Source.Medium != evidence.InPost || !f.OnHead {
+		return e.Kind == evidence.RequestChanges
+	}
+	// A mere remark would leave the author with nothing new to answer.
+	return e.Reading.Tone.Broken || j.raisesFinding(e)
 }

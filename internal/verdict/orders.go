@@ -66,7 +66,7 @@ func (j *judge) isTakenBack(order *evidence.Event) bool {
 		return verb == evidence.Merge && j.fateOf(order, said) != stands
 	}
 	return slices.ContainsFunc(said, func(e *evidence.Event) bool {
-		return (e.Kind == evidence.Hold || (e.Reading != nil && e.Reading.Tone.Retracts)) && j.effectOf(e, order, said) == retracted
+		return (e.Kind == evidence.Hold || (e.Reading != nil && e.Reading.Tone.Retracts)) && j.effectOf(e, order) == retracted
 	})
 }
 

@@ -27,13 +27,13 @@ const (
 func (j *judge) fateOf(assent *evidence.Event, said []*evidence.Event) fate {
 	worst := stands
 	for _, e := range said {
-		worst = max(worst, j.effectOf(e, assent, said))
+		worst = max(worst, j.effectOf(e, assent))
 	}
 	return worst
 }
 
 // effectOf says what one of an account's events does to its assent.
-func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate {
+func (j *judge) effectOf(e, assent *evidence.Event) fate {
 	// What shares its second may have come after it. Words were weighed with the rest of their post, but for holds and commands.
 	weighed := e.Kind != evidence.Hold && e.Kind != evidence.Aside && assent.Kind != evidence.Order
 	if e == assent || assent.After(e) || (weighed && e.SharesPost(assent) && e.At.At.Equal(assent.At.At)) {
@@ -54,7 +54,7 @@ func (j *judge) effectOf(e, assent *evidence.Event, said []*evidence.Event) fate
 	case evidence.Raise:
 		return overtaken.when(e.Finding.Severity == review.Blocker && !e.Finding.Vague && !j.isOfOlderCode(e, assent))
 	case evidence.Object:
-		return j.effectOfObjection(e, assent, said)
+		return j.effectOfObjection(e, assent)
 	case evidence.Unclear, evidence.Nitpick, evidence.Notice, evidence.Working, evidence.Outage, evidence.Refusal:
 		return j.effectOfTalk(e, assent)
 	}
@@ -69,16 +69,13 @@ func (f fate) when(applies bool) fate {
 }
 
 // effectOfObjection is effectOf for a statement with a blocker. A new finding is no retraction, and a hold speaks for itself.
-func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Event) fate {
-	raises := func(raise *evidence.Event) bool {
-		return raise.Kind == evidence.Raise && raise.Source.ID == e.Source.ID && raise.Source.Surface == e.Source.Surface
-	}
+func (j *judge) effectOfObjection(e, assent *evidence.Event) fate {
 	switch tone := e.Reading.Tone; {
 	case j.isOfOlderCode(e, assent):
 		return stands
 	case (tone.Retracts || (tone.Persists && e.Source.Thread == nil)) && !tone.Holds && !e.Reading.Verdict:
 		return retracted
-	case e.By.Preset == nil && !tone.Holds && (tone.Doubts || !slices.ContainsFunc(said, raises)):
+	case e.By.Preset == nil && !tone.Holds && (tone.Doubts || !j.raisesFinding(e)):
 		// An objection that is no finding, as an unnamed writer's comment, has no other way to count.
 		return retracted
 	case assent.OnlyNits && e.Source.Surface == review.OnComment && e.Reading.Verdict && len(e.Reading.Findings) == 0:
@@ -86,6 +83,13 @@ func (j *judge) effectOfObjection(e, assent *evidence.Event, said []*evidence.Ev
 		return stands
 	}
 	return overtaken
+}
+
+// raisesFinding reports whether a statement's own text has a finding that counts.
+func (j *judge) raisesFinding(statement *evidence.Event) bool {
+	return slices.ContainsFunc(j.byAuthor[statement.By], func(e *evidence.Event) bool {
+		return e.Kind == evidence.Raise && e.Source.ID == statement.Source.ID && e.Source.Surface == statement.Source.Surface
+	})
 }
 
 // effectOfTalk is effectOf for a statement that neither assents nor objects.

@@ -149,7 +149,7 @@ func (j *judge) hear(s *Standing) heard {
 	for _, e := range j.events {
 		// An aside answers nothing, but one that undoes an approval leaves that answer unclear.
 		unsettles := e.Kind == evidence.Aside && slices.ContainsFunc(j.votes[e.By], func(v vote) bool {
-			return j.inWindow(s, v.Event) && j.effectOf(e, v.Event, nil) != stands
+			return j.inWindow(s, v.Event) && j.effectOf(e, v.Event) != stands
 		})
 		if (!e.Kind.IsStatement() && !unsettles) || !s.IsAnsweredBy(e.By) || !j.inWindow(s, e) {
 			continue
