@@ -97,7 +97,7 @@ func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*cla
 		doubts = tone.Persists || (tone.Retracts && tone.OfWhole) || more.Label == review.Feedback || more.Tone.Retracts
 	}
 	harmless := tone.SmallTalk || (role == asReason && (tone.Withdraws || tone.Agrees))
-	if strings.TrimSpace(text) == "" || harmless || (by.App && !by.OnlyAuthor) || (by.IsBot() && !doubts) {
+	if strings.TrimSpace(text) == "" || harmless || (by.App && (!by.OnlyAuthor || !doubts)) {
 		return nil
 	}
 	return []*claim{{Event: Event{Kind: Aside, Reading: reading, Doubts: doubts, Text: text}, wording: text}}

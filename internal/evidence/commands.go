@@ -42,8 +42,8 @@ type Command struct {
 	Denied bool
 }
 
-// eases reports whether it lets the pull request go further, and so must not move past what came after it.
-func (c *Command) eases() bool {
+// isOfItsTime reports whether it speaks of how things stood when it was given, and so must not move past what came after it.
+func (c *Command) isOfItsTime() bool {
 	return slices.Contains([]Verb{Merge, Waive, AcceptConcerns, Resume, Dismiss}, c.Verb)
 }
 

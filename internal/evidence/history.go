@@ -20,25 +20,33 @@ type origin struct {
 
 // datedClaims returns what a post's own author last wrote in it, each claim with its date and its names.
 func (r *reader) datedClaims(p *post, by *Author) []*claim {
-	body := p.Body
-	if p.Tampered() {
-		// The author's text is too long to cache, so this takes a request on every tick.
-		f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
-		own := f.ownRevisions(p)
-		r.Missing = append(r.Missing, f.lacks...)
-		if own[len(own)-1].Lost {
-			return r.unreadable(p, by)
-		}
-		body = own[len(own)-1].Body
+	var claims []*claim
+	if r.wasEditedByAnother(p, by) {
+		claims = r.despiteOthersEdits(p, by)
+	} else {
+		claims = r.dated(p, by, r.claimsIn(p, by, p.Body), p.EditedAt)
 	}
-	claims := r.undoOthersEdits(p, by, r.claimsIn(p, by, body))
+	return append(claims, r.addedWords(p, by, claims)...)
+}
+
+// dated gives their dates and names to the claims of the revision that was made at some time.
+func (r *reader) dated(p *post, by *Author, claims []*claim, made time.Time) []*claim {
 	var origins []origin
 	if !p.EditedAt.IsZero() && slices.ContainsFunc(claims, (*claim).dateMatters) {
 		question := p.question("origins")
 		for _, c := range claims {
 			question = append(question, string(c.Kind), c.key, c.name)
 		}
-		origins = answer(r.Inquiry, question, func(f *fetcher) []origin { return r.origins(p, by, claims, f.ownRevisions(p)) })
+		if !made.Equal(p.EditedAt) {
+			question = append(question, strconv.FormatInt(made.Unix(), 10))
+		}
+		origins = answer(r.Inquiry, question, func(f *fetcher) []origin {
+			own := f.ownRevisions(p)
+			for len(own) > 1 && (own[len(own)-1].Lost || own[len(own)-1].At.After(made)) {
+				own = own[:len(own)-1]
+			}
+			return r.origins(p, by, claims, own)
+		})
 	}
 	var raised time.Time
 	for i, c := range claims {
@@ -54,15 +62,19 @@ func (r *reader) datedClaims(p *post, by *Author) []*claim {
 			c.At.At = pr.Later(c.At.At, raised)
 		}
 	}
-	return append(claims, r.addedWords(p, by, claims)...)
+	return claims
 }
 
 func (c *claim) dateMatters() bool { return (c.Kind != Notice || c.wording != "") && !c.Formal }
 
+// eases reports whether it is something that an edit can bring in to help the pull request along.
+func (c *claim) eases() bool {
+	return (c.Kind.IsAssent() && !c.Formal) || c.Kind == Answer || c.Kind == Mention || (c.Kind == Order && c.Command.Verb != Pause)
+}
+
 // unsureDate returns the date at which a claim approves least, for when the history does not show it.
 func (c *claim) unsureDate(p *post) time.Time {
-	eases := c.Kind.IsAssent() || c.Kind == Answer || c.Kind == Mention || (c.Kind == Order && c.Command.Verb != Pause)
-	if eases || c.Formal {
+	if c.eases() || c.Formal {
 		return p.At
 	}
 	return p.WrittenAt()
@@ -155,7 +167,7 @@ func (r *reader) origins(p *post, by *Author, claims []*claim, revisions []pr.Re
 				origins[i] = origin{At: revision.At.Unix(), Names: append([]string{was.name}, origins[i].Names...)}
 			case was != nil:
 				origins[i].At = revision.At.Unix()
-			case c.Kind == Order && c.Command.eases() && mayHaveMeant(c.Command.Verb, revision.Body):
+			case c.Kind == Order && c.Command.isOfItsTime() && mayHaveMeant(c.Command.Verb, revision.Body):
 				origins[i].At = p.At.Unix()
 			case c.Kind.IsAssent() && !by.IsBot():
 				origins[i].Respelt = slices.ContainsFunc(earlier, func(old *claim) bool {

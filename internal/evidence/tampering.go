@@ -1,8 +1,8 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -11,96 +11,101 @@ import (
 
 // This file keeps someone else's edit of a post from approving, commanding or removing a finding.
 
-// undoOthersEdits amends the claims of a text that its author wrote on top of someone else's edit, since saving that does not
-// make it theirs. A preset writes its whole text afresh.
-func (r *reader) undoOthersEdits(p *post, by *Author, claims []*claim) []*claim {
-	underOwn := func(f *fetcher) []pr.Revision {
-		all := f.revisions(p)
-		for len(all) > 0 && p.isOthers(all[len(all)-1]) {
-			all = all[:len(all)-1]
-		}
-		return all
+// wasEditedByAnother reports whether someone else's edit may show in a post.
+func (r *reader) wasEditedByAnother(p *post, by *Author) bool {
+	if p.Tampered() || p.EditedAt.IsZero() || r.writesAfresh(p, by) {
+		return p.Tampered()
 	}
-	tampered := func(f *fetcher) bool { return slices.ContainsFunc(underOwn(f), p.isOthers) }
-	if p.EditedAt.IsZero() || by.Preset != nil || (by.App && by.Is(r.pull.Viewer)) || !answer(r.Inquiry, p.question("edited by another"), tampered) {
-		return claims
-	}
-	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
-	revisions := underOwn(f)
-	r.Missing = append(r.Missing, f.lacks...)
-	// Each turn takes one run of others' revisions, with the author's before it and the author's last after it.
-	for {
-		first := slices.IndexFunc(revisions, p.isOthers)
-		if first < 1 {
-			return claims
-		}
-		end := first + slices.IndexFunc(revisions[first:], func(each pr.Revision) bool { return !p.isOthers(each) })
-		before, others := revisions[first-1], revisions[end-1]
-		revisions = revisions[end:]
-		own := revisions[len(revisions)-1]
-		if next := slices.IndexFunc(revisions, p.isOthers); next > 0 {
-			own = revisions[next-1]
-		}
-		if others.Lost {
-			// Any of what came next may be theirs.
-			others = own
-		}
-		if before.Lost {
-			claims = r.undoEdit(p, by, claims, r.unreadable(p, by), r.claimsIn(p, by, others.Body))
-		} else if own.Lost || !adopts(before.Body, others.Body, own.Body) {
-			claims = r.undoEdit(p, by, claims, r.claimsIn(p, by, before.Body), r.claimsIn(p, by, others.Body))
-		}
-	}
+	return answer(r.Inquiry, p.question("edited by another"), func(f *fetcher) bool { return slices.ContainsFunc(f.revisions(p), p.isOthers) })
 }
 
-// adopts reports whether an author has made the text their own again after another's edit: by writing
-// it afresh, or by changing the very words that the other had put in.
+// writesAfresh reports whether each edit by a post's author replaces the whole text, as with a preset's summary or a comment of ours.
+func (r *reader) writesAfresh(p *post, by *Author) bool {
+	return by.App && p.surface == onComment && (by.Preset != nil || by.Is(r.pull.Viewer))
+}
+
+// despiteOthersEdits returns the claims of the last text that was wholly its author's. What they have
+// since written on top of another's edit can only make that stricter.
+func (r *reader) despiteOthersEdits(p *post, by *Author) []*claim {
+	// The texts are too long to cache, so this takes a request on every tick.
+	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
+	own, clean := f.ownRevisions(p), lastClean(p, f.revisions(p))
+	r.Missing = append(r.Missing, f.lacks...)
+	last := own[len(own)-1]
+	if last.Lost {
+		return r.unreadable(p, by)
+	}
+	latest := r.claimsIn(p, by, last.Body)
+	if clean == last || r.writesAfresh(p, by) {
+		return r.dated(p, by, latest, last.At)
+	}
+	claims := r.unreadable(p, by)
+	if !clean.Lost {
+		claims = r.dated(p, by, r.withoutWithdrawn(p, by, r.claimsIn(p, by, clean.Body), latest), clean.At)
+	}
+	var added []*claim
+	for _, c := range latest {
+		if r.forerunner(p, by, c, claims) == nil {
+			added = append(added, c.ifAgainst()...)
+		}
+	}
+	if i := slices.IndexFunc(added, (*claim).isRaise); i >= 0 && p.thread != nil && slices.ContainsFunc(claims, (*claim).isRaise) {
+		// A comment in a thread is one finding.
+		if added[i].Finding.Severity == review.Blocker {
+			claims = slices.DeleteFunc(claims, (*claim).isRaise)
+		} else {
+			added = slices.Delete(added, i, i+1)
+		}
+	}
+	return append(r.dated(p, by, added, last.At), claims...)
+}
+
+func (c *claim) isRaise() bool { return c.Kind == Raise }
+
+// lastClean returns the last revision that holds nothing of another's, or that its author has made their own again.
+func lastClean(p *post, revisions []pr.Revision) pr.Revision {
+	clean, others := pr.Revision{Lost: true}, (*pr.Revision)(nil)
+	for _, revision := range revisions {
+		if p.isOthers(revision) {
+			others = &revision
+		} else if others == nil || (!others.Lost && !revision.Lost && adopts(clean.Body, others.Body, revision.Body)) {
+			clean, others = revision, nil
+		}
+	}
+	return clean
+}
+
+// adopts reports whether an author has made the text their own again after another's edit: by putting
+// new words in place of those that the other brought in or, if there were none, in place of all.
 func adopts(before, others, own string) bool {
 	_, brought := edited(before, others)
-	changed, _ := edited(others, own)
-	theirs, now := words.Bare(others), words.Bare(own)
-	isLeft := func(word string) bool {
-		return slices.ContainsFunc(now, func(other string) bool { return other == word || (len(theirs) < 3 && isSlip(word, other)) })
+	_, wrote := edited(others, own)
+	mostlyGone := func(text, in string) bool {
+		all, now := words.Bare(text), words.Bare(in)
+		return len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !slices.Contains(now, word) }))*3 <= len(all)
 	}
-	left := slices.DeleteFunc(slices.Clone(theirs), func(word string) bool { return !isLeft(word) })
-	afresh := len(left)*3 <= len(theirs) && (brought == "" || !strings.Contains(own, brought))
-	return !onlyMendsTypo(others, own) && (afresh || (brought != "" && changed == brought))
+	return wrote != "" && !onlyMendsTypo(others, own) && mostlyGone(cmp.Or(brought, others), own) && mostlyGone(wrote, others)
 }
 
-// undoEdit takes out of some claims what one edit brought in to ease the review, and puts back what it removed that stood against it.
-func (r *reader) undoEdit(p *post, by *Author, claims, before, after []*claim) []*claim {
-	comesFrom := func(c *claim, earlier []*claim) bool { return r.forerunner(p, by, c, earlier) != nil }
-	outlives := func(c *claim, later []*claim) bool {
-		return slices.ContainsFunc(later, func(heir *claim) bool { return comesFrom(heir, []*claim{c}) })
-	}
+// withoutWithdrawn takes out of some claims the assents, commands and answers that a later text no longer has.
+func (r *reader) withoutWithdrawn(p *post, by *Author, claims, later []*claim) []*claim {
 	var kept []*claim
-	for _, c := range before {
-		if !outlives(c, after) && !outlives(c, claims) {
-			kept = append(kept, c.ifAgainst()...)
-		}
-	}
-	// A comment in a thread is one finding.
-	restored := p.thread != nil && slices.ContainsFunc(kept, func(c *claim) bool { return c.Kind == Raise })
 	for _, c := range claims {
-		eases := (c.Kind.IsAssent() && !c.Formal) || c.Kind == Order || c.Kind == Answer
-		switch {
-		case c.Kind == Raise && restored && c.Finding.Severity == review.Blocker:
-			kept = append(slices.DeleteFunc(kept, func(old *claim) bool { return old.Kind == Raise }), c)
-		case c.Kind == Raise && restored:
-		case !eases || !comesFrom(c, after) || comesFrom(c, before):
-			kept = append(kept, c)
-		case c.Kind.IsStatement():
+		outlives := slices.ContainsFunc(later, func(heir *claim) bool { return r.forerunner(p, by, heir, []*claim{c}) != nil })
+		if c.eases() && !outlives && c.Kind.IsStatement() {
 			c.Kind = Unclear
+		}
+		if !c.eases() || outlives {
 			kept = append(kept, c)
 		}
 	}
 	return kept
 }
 
-// ifAgainst returns a claim that makes the verdict stricter. A statement comes back as an Aside, since its post has another.
+// ifAgainst returns a claim that makes the verdict stricter. A statement comes as an Aside, since its post has another.
 func (c *claim) ifAgainst() []*claim {
 	switch {
-	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && c.Command.Verb == Pause:
+	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && !c.eases():
 		return []*claim{c}
 	case !c.Kind.IsStatement(), c.Kind.IsAssent(), c.Reading.Tone.SmallTalk:
 		return nil

@@ -178,7 +178,9 @@ func (p planner) whatHoldsReviewers(oneIsEnough bool) *Step {
 		if held == nil || !p.isNeeded(r.Standing) {
 			continue
 		}
-		if best == nil || (best.person != held.person && best.person == (oneIsEnough || r.Optional) && (!r.Optional || !held.person)) {
+		// A fault in the set-up gets no notice, and must not hide a stop that does.
+		louder := best != nil && best.person && best.notice == "" && held.notice != "" && !r.Optional
+		if best == nil || louder || (best.person != held.person && best.person == (oneIsEnough || r.Optional) && (!r.Optional || !held.person)) {
 			best = held
 		}
 	}

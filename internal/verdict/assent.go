@@ -51,7 +51,7 @@ func goesBackOn(e *evidence.Event, thread *pr.Thread) bool {
 	case e.By.IsBot(), e.Reading == nil:
 		return false
 	case e.Source.Thread == nil:
-		return e.Reading.Tone.Retracts || e.Reading.Tone.Persists
+		return e.Reading.Tone.Retracts
 	}
 	return e.Source.Thread == thread && (e.Kind == evidence.Doubt || e.Kind == evidence.Aside)
 }

@@ -43,10 +43,10 @@ func (j *judge) threadsOf(reviewID int64) (n int) {
 	return n
 }
 
-// isQualified reports whether an approval in ordinary words names a fault or sets a condition, which may be an earlier finding or hold.
+// isQualified reports whether an approval in ordinary words names a fault, doubts or sets a condition, which may be an earlier finding or hold.
 func isQualified(approval *evidence.Event) bool {
 	said := approval.Reading
-	return approval.By.Preset == nil && said != nil && (said.Tone.Insists || said.Tone.Broken || (said.Tone.Retracts && said.Label == review.Feedback))
+	return approval.By.Preset == nil && said != nil && (said.Tone.Insists || said.Tone.Broken || (said.Tone.Doubts && (!said.Tone.Holds || said.Label == review.Feedback)))
 }
 
 // cameWithBlocker reports whether approval words are in a review that has a blocker, or had one that was deleted.

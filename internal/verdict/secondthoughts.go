@@ -48,7 +48,9 @@ func (j *judge) effectOf(e, assent *evidence.Event) fate {
 	case evidence.Hold:
 		return retracted.when(!j.isLifted(j.findingOf(e)))
 	case evidence.Aside:
-		return max(retracted.when(e.Doubts), effectOfUnknownWords(e, assent))
+		// Where a preset answers through a person's account, that person's commands say nothing of its verdict.
+		ownVerdict := e.By.IsBot() && assent.Reading != nil && assent.Reading.Verdict
+		return max(retracted.when(e.Doubts), effectOfUnknownWords(e, assent).when(!ownVerdict))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
@@ -100,7 +102,7 @@ func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
 		return retracted
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands
-	case e.By.IsBot():
+	case e.By.IsBot() && (!isInWords(assent) || assent.Reading.Verdict || (e.By.App && e.By.Preset != nil)):
 		// A bot's reply in a thread is chat, unless it goes back on something outright.
 		chat := e.Source.IsReply && !tone.Retracts && !tone.Holds
 		doubts := e.Kind == evidence.Unclear && !chat && !j.isOfOlderCode(e, assent) && (isInWords(assent) || tone.Doubts || e.Reading.Verdict)
