@@ -14,7 +14,7 @@ var (
 	codeWithProse = words.LazyRegexp(`(//|/\*|#|--) *\pL|\pL+( \pL+){3}`)
 )
 
-// quotesOnly reports whether each quoted sentence is of a known form or passes a test, and the writer has the last word.
+// quotesOnly reports whether each quoted sentence is of a known form that promises and requires nothing, or passes a test, and the writer has the last word.
 func (p *prose) quotesOnly(allowed func(*sentence) bool) bool {
 	var quoted []line
 	for i, l := range p.ownLines {
@@ -28,7 +28,9 @@ func (p *prose) quotesOnly(allowed func(*sentence) bool) bool {
 		}
 	}
 	said, cut := sentences(quoted)
-	return !cut && !slices.ContainsFunc(said, func(s sentence) bool { return len(s.unknown) > 0 && !allowed(&s) })
+	return !cut && !slices.ContainsFunc(said, func(s sentence) bool {
+		return (len(s.unknown) > 0 || s.clauses.has("process", "gate", "proposal")) && !allowed(&s)
+	})
 }
 
 // isSettledRequest reports whether a quoted sentence asks for a change to the code, which the reply calls settled.
