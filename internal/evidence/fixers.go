@@ -24,8 +24,8 @@ func (r *reader) ignoreFixers(events []*Event) {
 	for _, e := range events {
 		thread := e.Source.Thread
 		ownThread := thread != nil && thread.Comments[0].Author.Is(e.By.Account) && (!e.Source.IsReply || e.Kind == Raise || e.Kind == Object)
-		// Its word not to merge, and the lifting of that, count like anyone's.
-		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] {
+		// Its commands, its word not to merge and the lifting of that count like anyone's.
+		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Order, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] {
 			continue
 		}
 		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}

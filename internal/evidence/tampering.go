@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -29,62 +30,73 @@ func (r *reader) writesAfresh(p *post, by *Author) bool {
 func (r *reader) despiteOthersEdits(p *post, by *Author) []*claim {
 	// The texts are too long to cache, so this takes a request on every tick.
 	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
-	own, clean := f.ownRevisions(p), lastClean(p, f.revisions(p))
+	own := f.ownRevisions(p)
+	clean := lastClean(by, f.revisions(p), own)
 	r.Missing = append(r.Missing, f.lacks...)
-	last := own[len(own)-1]
-	if last.Lost {
-		return r.unreadable(p, by)
+	if last := own[len(own)-1]; last.Lost || r.writesAfresh(p, by) {
+		clean = last
 	}
-	latest := r.claimsIn(p, by, last.Body)
-	if clean == last || r.writesAfresh(p, by) {
-		return r.dated(p, by, latest, last.At)
-	}
-	claims := r.unreadable(p, by)
+	claims, previous := r.unreadable(p, by), []*claim(nil)
 	if !clean.Lost {
-		claims = r.dated(p, by, r.withoutWithdrawn(p, by, r.claimsIn(p, by, clean.Body), latest), clean.At)
+		claims, previous = r.dated(p, by, r.claimsIn(p, by, clean.Body), clean.At), r.claimsIn(p, by, clean.Body)
 	}
-	var added []*claim
-	for _, c := range latest {
-		if r.forerunner(p, by, c, claims) == nil {
-			added = append(added, c.ifAgainst()...)
+	for _, revision := range own[slices.Index(own, clean)+1:] {
+		if revision.Lost {
+			continue
+		}
+		var added []*claim
+		for _, c := range r.claimsIn(p, by, revision.Body) {
+			if r.forerunner(p, by, c, previous) == nil {
+				added = append(added, c.ifAgainst()...)
+			}
+		}
+		previous = r.claimsIn(p, by, revision.Body)
+		claims = r.withoutWithdrawn(p, by, claims, previous)
+		for _, c := range r.dated(p, by, added, revision.At) {
+			claims = r.including(p, by, claims, c)
 		}
 	}
-	if i := slices.IndexFunc(added, (*claim).isRaise); i >= 0 && p.thread != nil && slices.ContainsFunc(claims, (*claim).isRaise) {
-		// A comment in a thread is one finding.
-		if added[i].Finding.Severity == review.Blocker {
-			claims = slices.DeleteFunc(claims, (*claim).isRaise)
-		} else {
-			added = slices.Delete(added, i, i+1)
-		}
-	}
-	return append(r.dated(p, by, added, last.At), claims...)
+	return claims
 }
 
-func (c *claim) isRaise() bool { return c.Kind == Raise }
+// including returns some claims with a later one in place of its like. A comment in a thread is one finding, which does not get milder.
+func (r *reader) including(p *post, by *Author, claims []*claim, later *claim) []*claim {
+	isLike := func(c *claim) bool {
+		return (p.thread != nil && c.Kind == Raise && later.Kind == Raise) || r.forerunner(p, by, later, []*claim{c}) != nil
+	}
+	if i := slices.IndexFunc(claims, isLike); i >= 0 && later.Kind == Raise && later.Finding.Severity == review.Minor && claims[i].Finding.Severity == review.Blocker {
+		return claims
+	}
+	return append([]*claim{later}, slices.DeleteFunc(claims, isLike)...)
+}
 
 // lastClean returns the last revision that holds nothing of another's, or that its author has made their own again.
-func lastClean(p *post, revisions []pr.Revision) pr.Revision {
+func lastClean(by *Author, revisions, own []pr.Revision) pr.Revision {
 	clean, others := pr.Revision{Lost: true}, (*pr.Revision)(nil)
 	for _, revision := range revisions {
-		if p.isOthers(revision) {
+		if !slices.Contains(own, revision) {
 			others = &revision
-		} else if others == nil || (!others.Lost && !revision.Lost && adopts(clean.Body, others.Body, revision.Body)) {
+		} else if others == nil || (!others.Lost && !revision.Lost && adopts(by, clean.Body, others.Body, revision.Body)) {
 			clean, others = revision, nil
 		}
 	}
 	return clean
 }
 
-// adopts reports whether an author has made the text their own again after another's edit: by putting
-// new words in place of those that the other brought in or, if there were none, in place of all.
-func adopts(before, others, own string) bool {
-	_, brought := edited(before, others)
-	_, wrote := edited(others, own)
+// adopts reports whether an author has made the text their own again after another's edit: by putting new words in place
+// of those that the other brought in or, if there were none, in place of all. A preset's app either appends or starts afresh.
+func adopts(by *Author, before, others, own string) bool {
+	replaced, wrote := edited(others, own)
+	if replaced == "" || wrote == "" || onlyMendsTypo(others, own) {
+		return false
+	}
+	// Only the punctuation of a word may be the other's.
+	_, brought := edited(strings.Join(words.Bare(before), " "), strings.Join(words.Bare(others), " "))
 	mostlyGone := func(text, in string) bool {
 		all, now := words.Bare(text), words.Bare(in)
 		return len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !slices.Contains(now, word) }))*3 <= len(all)
 	}
-	return wrote != "" && !onlyMendsTypo(others, own) && mostlyGone(cmp.Or(brought, others), own) && mostlyGone(wrote, others)
+	return (by.App && by.Preset != nil) || (mostlyGone(cmp.Or(brought, others), own) && mostlyGone(wrote, others))
 }
 
 // withoutWithdrawn takes out of some claims the assents, commands and answers that a later text no longer has.
@@ -95,17 +107,21 @@ func (r *reader) withoutWithdrawn(p *post, by *Author, claims, later []*claim) [
 		if c.eases() && !outlives && c.Kind.IsStatement() {
 			c.Kind = Unclear
 		}
-		if !c.eases() || outlives {
+		if !c.eases() || outlives || (c.Kind == Answer && c.Reply.Action == "") {
 			kept = append(kept, c)
 		}
 	}
 	return kept
 }
 
-// ifAgainst returns a claim that makes the verdict stricter. A statement comes as an Aside, since its post has another.
+// ifAgainst returns a claim that makes the verdict stricter, as a promise does too. Any other statement comes as an Aside, since its post has one.
 func (c *claim) ifAgainst() []*claim {
+	promises := c.Reading != nil && (c.Reading.Tone.Proposes || c.Reading.Tone.Admits)
 	switch {
-	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && !c.eases():
+	case promises && c.Kind == Answer:
+		c.Reply.Action = ""
+		return []*claim{c}
+	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && !c.eases(), promises && (c.Kind == Unclear || c.Kind == Notice):
 		return []*claim{c}
 	case !c.Kind.IsStatement(), c.Kind.IsAssent(), c.Reading.Tone.SmallTalk:
 		return nil
@@ -127,10 +143,10 @@ func (r *reader) unreadable(p *post, by *Author) []*claim {
 	}
 	f := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: p.Body}, IDs: []string{threadID(p.ID)}, Vague: true}
 	kind := Raise
-	if p.thread != nil && !by.OnlyAuthor {
-		f.Path, f.Line = p.thread.Path, p.thread.Line
-	} else if !by.App {
+	if !by.App {
 		kind = Hold
+	} else if p.thread != nil {
+		f.Path, f.Line = p.thread.Path, p.thread.Line
 	}
 	return append([]*claim{{Event: Event{Kind: kind, At: at, Finding: f}, name: f.IDs[0]}}, claims...)
 }
