@@ -96,7 +96,7 @@ func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*cla
 		more := r.sources.Facts.Classify(nil, p.surface, rest)
 		doubts = tone.Persists || (tone.Retracts && tone.OfWhole) || more.Label == review.Feedback || more.Tone.Retracts
 	}
-	harmless := tone.SmallTalk || (role == asReason && (tone.Withdraws || tone.Agrees))
+	harmless := (tone.SmallTalk && !tone.Proposes) || (role == asReason && (tone.Withdraws || tone.Agrees))
 	if strings.TrimSpace(text) == "" || harmless || (by.App && (!by.OnlyAuthor || !doubts)) {
 		return nil
 	}

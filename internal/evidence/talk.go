@@ -9,7 +9,7 @@ func (e *Event) IsTalk() bool {
 
 // IsOffer reports whether it is talk of work to come, or a question, about something short of the merge: "Shall I add a check?"
 func (e *Event) IsOffer() bool {
-	return e.IsTalk() && e.Reading.Tone.Proposes
+	return (e.IsTalk() || (e.Kind == Aside && e.Ignored == "")) && e.Reading.Tone.Proposes
 }
 
 // discountGoAheads makes unclear each approval that is only a "go ahead", where someone else has made an offer since its author last spoke.
@@ -19,7 +19,7 @@ func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	answered := map[*Author]*Event{}
 	for _, e := range events {
 		e.AnswersPlan = len(r.sources.PlanAnswers) > 0 && slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
-		if !e.IsTalk() {
+		if !e.IsTalk() && !e.IsOffer() {
 			continue
 		}
 		tone := e.Reading.Tone

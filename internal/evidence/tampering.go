@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -83,20 +82,19 @@ func lastClean(by *Author, revisions, own []pr.Revision) pr.Revision {
 	return clean
 }
 
-// adopts reports whether an author has made the text their own again after another's edit: by putting new words in place
-// of those that the other brought in or, if there were none, in place of all. A preset's app either appends or starts afresh.
+// adopts reports whether an author has made the text their own again after another's edit, by writing it afresh:
+// a person from its first word to its last, and a preset's app, which keeps its layout, under another title.
 func adopts(by *Author, before, others, own string) bool {
-	replaced, wrote := edited(others, own)
-	if replaced == "" || wrote == "" || onlyMendsTypo(others, own) {
-		return false
+	if by.App && by.Preset != nil {
+		return review.Title(others) != review.Title(own)
 	}
-	// Only the punctuation of a word may be the other's.
-	_, brought := edited(strings.Join(words.Bare(before), " "), strings.Join(words.Bare(others), " "))
+	_, brought := edited(before, others)
+	replaced, _ := edited(others, own)
 	mostlyGone := func(text, in string) bool {
 		all, now := words.Bare(text), words.Bare(in)
 		return len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !slices.Contains(now, word) }))*3 <= len(all)
 	}
-	return (by.App && by.Preset != nil) || (mostlyGone(cmp.Or(brought, others), own) && mostlyGone(wrote, others))
+	return replaced == strings.TrimSpace(others) && !onlyMendsTypo(others, own) && mostlyGone(brought, own) && mostlyGone(others, own) && mostlyGone(own, others)
 }
 
 // withoutWithdrawn takes out of some claims the assents, commands and answers that a later text no longer has.

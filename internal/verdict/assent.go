@@ -123,7 +123,7 @@ func grantsFinding(reply *evidence.Event) bool {
 func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event {
 	answers := j.answersTo(f)
 	return slices.DeleteFunc(slices.Clone(j.record.Events), func(said *evidence.Event) bool {
-		if said.By == reply.By || said.Reading == nil || said.Kind == evidence.Aside || said.Kind == evidence.Doubt || !liesBetween(said, f.Raised, reply) {
+		if said.By == reply.By || said.Reading == nil || (said.Kind == evidence.Aside && !said.IsOffer()) || said.Kind == evidence.Doubt || !liesBetween(said, f.Raised, reply) {
 			return true
 		} else if said.Source.Thread != nil {
 			return said.Source.Thread != f.Thread() || said.Ignored != ""

@@ -50,7 +50,7 @@ func (j *judge) effectOf(e, assent *evidence.Event) fate {
 	case evidence.Aside:
 		// Where a preset answers through a person's account, that person's commands say nothing of its verdict.
 		ownVerdict := e.By.IsBot() && assent.Reading != nil && assent.Reading.Verdict
-		return max(retracted.when(e.Doubts), effectOfUnknownWords(e, assent).when(!ownVerdict))
+		return max(retracted.when(e.Doubts), effectOfUnknownWords(e, assent).when(!ownVerdict && !e.Reading.Tone.SmallTalk))
 	case evidence.RequestChanges:
 		return overtaken
 	case evidence.Raise:
