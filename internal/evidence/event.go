@@ -98,6 +98,8 @@ type Event struct {
 
 	// respelt is set for an assent that may have been there before its date, in words that were not understood.
 	respelt bool
+	// madePlainAt is the time of that edit, where the assent is dated before it.
+	madePlainAt time.Time
 }
 
 // Position is a place in the conversation. Its JSON is stored.
@@ -161,6 +163,11 @@ type Source struct {
 // RevisionKey names it, as it now reads, in the stored state.
 func (e *Event) RevisionKey() string {
 	return words.Digest(8, strconv.FormatInt(e.Source.ID, 10), string(e.Kind), strconv.FormatInt(e.At.At.Unix(), 10))
+}
+
+// CameBy reports whether it stood, as it now reads, by a deadline.
+func (e *Event) CameBy(deadline time.Time) bool {
+	return !pr.Later(e.At.At, e.madePlainAt).After(deadline)
 }
 
 // SharesPost reports whether both events come from one post or one review.

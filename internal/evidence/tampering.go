@@ -85,14 +85,14 @@ func lastClean(by *Author, revisions, own []pr.Revision) pr.Revision {
 // adopts reports whether an author has made the text their own again after another's edit, by writing it afresh:
 // a person from its first word to its last, and a preset's app, which keeps its layout, under another title.
 func adopts(by *Author, before, others, own string) bool {
-	if by.App && by.Preset != nil {
-		return review.Title(others) != review.Title(own)
-	}
 	_, brought := edited(before, others)
 	replaced, _ := edited(others, own)
 	mostlyGone := func(text, in string) bool {
 		all, now := words.Bare(text), words.Bare(in)
 		return len(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return !slices.Contains(now, word) }))*3 <= len(all)
+	}
+	if by.App && by.Preset != nil {
+		return replaced != "" && mostlyGone(review.Title(others), review.Title(own))
 	}
 	return replaced == strings.TrimSpace(others) && !onlyMendsTypo(others, own) && mostlyGone(brought, own) && mostlyGone(others, own) && mostlyGone(own, others)
 }

@@ -23,7 +23,7 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 			return other.By == e.By && other.Source.ID != e.Source.ID && between(other.At.At)
 		}
 		if between(movedAt) || slices.ContainsFunc(events, saidSince) {
-			e.At.At = e.Source.PostedAt
+			e.At.At, e.madePlainAt = e.Source.PostedAt, e.At.At
 		}
 	}
 }

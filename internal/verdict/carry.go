@@ -43,7 +43,7 @@ func (j *judge) countedThen(s *Standing, e, request *evidence.Event) (time.Time,
 	case isFirm(e):
 		return time.Time{}, asked || (s.Named() && (!e.Formal || !slices.ContainsFunc(j.pull.Commits, beforeItsCheck)))
 	case asked && !slices.ContainsFunc(j.record.Of(evidence.Approve), ofOtherCommit):
-		return request.At.At.Add(TextApprovalDelay), !e.At.At.After(request.At.At.Add(s.Timeout))
+		return request.At.At.Add(TextApprovalDelay), e.CameBy(request.At.At.Add(s.Timeout))
 	}
 	return time.Time{}, false
 }

@@ -131,8 +131,8 @@ func (j *judge) counts(s *Standing, e, request *evidence.Event) (time.Time, bool
 		// A formal review's commit can move, so unasked it also needs the time to be right.
 		return time.Time{}, open || (s.Named() && (!e.Formal || j.sinceHead(e)))
 	case open:
-		return pr.Later(request.At.At, s.Request.At).Add(TextApprovalDelay), !e.At.At.After(pr.Sooner(s.Request.Deadline, request.At.At.Add(s.Timeout)))
-	case s.Request == nil || !s.Request.Unasked || !s.Named() || e.At.At.Before(s.Request.At) || e.At.At.After(s.Request.Deadline):
+		return pr.Later(request.At.At, s.Request.At).Add(TextApprovalDelay), e.CameBy(pr.Sooner(s.Request.Deadline, request.At.At.Add(s.Timeout)))
+	case s.Request == nil || !s.Request.Unasked || !s.Named() || e.At.At.Before(s.Request.At) || !e.CameBy(s.Request.Deadline):
 		return time.Time{}, false
 	}
 	// We found it at work. The record must give it a reason to have been.
