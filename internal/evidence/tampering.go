@@ -94,7 +94,8 @@ func adopts(by *Author, before, others, own string) bool {
 	if by.App && by.Preset != nil {
 		return replaced != "" && mostlyGone(review.Title(others), review.Title(own))
 	}
-	return replaced == strings.TrimSpace(others) && !onlyMendsTypo(others, own) && mostlyGone(brought, own) && mostlyGone(others, own) && mostlyGone(own, others)
+	afresh := replaced == strings.TrimSpace(others) && !onlyMendsTypo(others, own) && mostlyGone(others, own) && mostlyGone(own, others)
+	return afresh && (mostlyGone(brought, own) || onlyMendsTypo(before, others))
 }
 
 // withoutWithdrawn takes out of some claims the assents, commands and answers that a later text no longer has.
