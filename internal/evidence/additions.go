@@ -52,7 +52,7 @@ func (r *reader) additions(p *post, revisions []pr.Revision) []addition {
 		if harmless || onlyMendsTypo(before, after) {
 			continue
 		}
-		doubts := tone.Retracts || tone.Persists || (tone.Doubts && !tone.Holds)
+		doubts := tone.Retracts || tone.Persists || tone.DoubtsWithoutHolding()
 		if len(found) == 0 || doubts {
 			found = append(found, addition{revisions[i].At.Unix(), doubts})
 		}
@@ -65,14 +65,8 @@ func (r *reader) additions(p *post, revisions []pr.Revision) []addition {
 
 // edited returns what an edit took out and what it put in: all between the words with which both texts begin and end, with its lines.
 func edited(before, after string) (removed, added string) {
-	was, is := wordSpan().FindAllStringIndex(before, -1), wordSpan().FindAllStringIndex(after, -1)
 	same := func(a, b []int) bool { return strings.EqualFold(before[a[0]:a[1]], after[b[0]:b[1]]) }
-	for len(was) > 0 && len(is) > 0 && same(was[0], is[0]) {
-		was, is = was[1:], is[1:]
-	}
-	for len(was) > 0 && len(is) > 0 && same(was[len(was)-1], is[len(is)-1]) {
-		was, is = was[:len(was)-1], is[:len(is)-1]
-	}
+	was, is := withoutCommonEnds(wordSpan().FindAllStringIndex(before, -1), wordSpan().FindAllStringIndex(after, -1), same)
 	if len(was) > 0 {
 		removed = before[was[0][0]:was[len(was)-1][1]]
 	}
@@ -80,6 +74,17 @@ func edited(before, after string) (removed, added string) {
 		added = after[is[0][0]:is[len(is)-1][1]]
 	}
 	return removed, added
+}
+
+// withoutCommonEnds returns what is left of two lists between the beginning and the end that they share.
+func withoutCommonEnds[T any](a, b []T, same func(a, b T) bool) ([]T, []T) {
+	for len(a) > 0 && len(b) > 0 && same(a[0], b[0]) {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && same(a[len(a)-1], b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
 }
 
 var wordSpan = words.LazyRegexp(`\S+`)

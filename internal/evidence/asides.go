@@ -88,8 +88,7 @@ func (r *reader) onOwnLine(p *post, by *Author, text string, role lineRole) []*c
 func (r *reader) asideIn(p *post, by *Author, text string, role lineRole) []*claim {
 	reading := r.sources.Facts.Classify(nil, p.surface, text)
 	tone := reading.Tone
-	// A hold speaks for itself, so only what stands beside one is a doubt here.
-	doubts := tone.Retracts || tone.Insists || tone.Broken || (tone.Doubts && (!tone.Holds || reading.Label == review.Feedback))
+	doubts := tone.Retracts || reading.HasReservations()
 	if role == asReason {
 		// Only its first sentence is surely about that.
 		_, rest, _ := strings.Cut(text, ". ")

@@ -87,8 +87,10 @@ type Event struct {
 	OnlyNits bool
 	// AnswersPlan is set for words that are known to answer a promise or an offer.
 	AnswersPlan bool
-	// Doubts is set for an Aside that doubts, retracts or reports a fault, and for a statement that seconds another's objection.
+	// Doubts is set for an Aside that doubts, retracts or reports a fault.
 	Doubts bool
+	// Seconds is set for a statement, such as "Agreed", that sides with another's objection.
+	Seconds bool
 
 	Finding *Finding // For Raise and Hold.
 	Command *Command // For Order.
@@ -209,6 +211,9 @@ type Finding struct {
 	// Fingerprint, if set, stands in for the fingerprint of its words. Private is set if it must not be shown on the pull request.
 	Fingerprint string
 	Private     bool
+
+	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it. sumsUp is set for a [review.Reading.Objection].
+	calledBlocker, sumsUp bool
 }
 
 // Reply is what we, or the pull request's author, did about a finding.

@@ -26,7 +26,7 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 	}
 	var claims []*claim
 	for _, f := range found {
-		id := words.Digest(6, string(p.surface), strconv.FormatInt(p.ID, 10), review.Fingerprint(f))
+		id := p.idOf(f)
 		if p.formal == pr.Approved && by.Preset == nil && !reading.Tone.Insists && !reading.Tone.Broken && !reading.Verdict && f.Level == "" {
 			// A person who presses Approve means a mere suggestion beside it as a nit.
 			f.Severity = review.Minor
@@ -36,6 +36,22 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 		claims = append(claims, c)
 	}
 	return claims
+}
+
+// objectionIn returns a Raise for what a preset's summary says against the change. It names no change, so no fixer gets it.
+func (r *reader) objectionIn(p *post, reading *review.Reading) []*claim {
+	if reading.Objection == "" {
+		return nil
+	}
+	f := review.Finding{Severity: review.Blocker, Body: reading.Objection}
+	c := r.raise(f, p.idOf(f))
+	c.named, c.Finding.Vague, c.Finding.sumsUp = reading.Commit, true, true
+	return []*claim{c}
+}
+
+// idOf returns the id of a finding that has no thread.
+func (p *post) idOf(f review.Finding) string {
+	return words.Digest(6, string(p.surface), strconv.FormatInt(p.ID, 10), review.Fingerprint(f))
 }
 
 // threadFinding returns the one finding that a comment in a thread can be.
@@ -78,11 +94,11 @@ func (r *reader) questionsOurFix(p *post) bool {
 
 // raise makes a finding block, or not, by block-on.
 func (r *reader) raise(f review.Finding, id string) *claim {
-	wording, key := f.Body, string(f.Severity)+" "+f.Path
+	wording, key, calledBlocker := f.Body, string(f.Severity)+" "+f.Path, f.Severity == review.Blocker
 	if f.Level.Below(r.policy.BlockOn) {
 		f.Severity = review.Minor
 	} else if f.Level != "" && r.policy.BlockOn != "" {
 		f.Severity = review.Blocker
 	}
-	return &claim{Event: Event{Kind: Raise, Finding: &Finding{Finding: f}, Text: f.Body}, key: key, wording: wording, name: id}
+	return &claim{Event: Event{Kind: Raise, Finding: &Finding{Finding: f, calledBlocker: calledBlocker}, Text: f.Body}, key: key, wording: wording, name: id}
 }

@@ -193,7 +193,7 @@ func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *cl
 		case c.Kind.IsStatement() && !by.IsBot() && strings.Contains(c.wording, strings.TrimSpace(was.wording)) && was.Reading.Tone.Proposes == c.Reading.Tone.Proposes:
 			// What was added has a date of its own: see [reader.addedWords].
 			return was
-		case alike == nil && r.sources.Facts.onlyTouchedUp(was.wording, c.wording, c.Kind, p.surface):
+		case alike == nil && r.onlyTouchedUp(was.wording, c.wording, c.Kind, p.surface):
 			alike = was
 		}
 	}

@@ -99,8 +99,10 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
 	r.ignoreFixers(events)
-	discounted := r.discountGoAheads(events)
+	r.recallPlanAnswers(events)
+	discounted := discountGoAheads(events)
 	markSeconds(events)
+	events = withoutExplainedObjections(events)
 	approveOnlyNits(events)
 	r.ignoreRemarks(events)
 	return &Record{
@@ -134,48 +136,6 @@ func (r *reader) ignoreRemarks(events []*Event) {
 		case slices.Contains(r.sources.FindingPosts, e.Source.ID), slices.Contains(r.sources.FindingIDs, e.Finding.IDs[0]):
 		case r.policy.NamesReviewers(), !asked && e.Source.Surface == onComment:
 			e.Ignored = MereRemark
-		}
-	}
-}
-
-// approveOnlyNits makes an approval of each finished review by a preset that found nothing but nits.
-func approveOnlyNits(events []*Event) {
-	type tally struct{ threads, nitThreads, ownNits, blockers int }
-	type unit struct {
-		id      int64
-		surface review.Surface
-	}
-	unitOf := func(s Source) unit {
-		if s.Review != 0 {
-			return unit{s.Review, onReview}
-		}
-		return unit{s.ID, s.Surface}
-	}
-	tallies := map[unit]tally{}
-	for _, e := range events {
-		t := tallies[unitOf(e.Source)]
-		switch inline := e.Source.Surface == onInline; {
-		case e.Kind == Hold, e.Kind == Raise && e.Finding.Severity == review.Blocker:
-			t.blockers++
-		case e.Kind == Raise && inline:
-			t.nitThreads++
-		case e.Kind == Raise:
-			t.ownNits++
-		case e.Kind.IsStatement() && inline:
-			t.threads++
-		}
-		tallies[unitOf(e.Source)] = t
-	}
-	for _, e := range events {
-		if e.By.Preset == nil || e.Source.Surface == onInline || e.Reading == nil || !slices.Contains([]Kind{Object, Nitpick, Unclear, Notice}, e.Kind) {
-			continue
-		}
-		switch t, reading := tallies[unitOf(e.Source)], e.Reading; {
-		case t.blockers > 0 || t.nitThreads < t.threads || reading.Announced > t.threads || reading.Cursory:
-		case e.Kind == Nitpick && reading.Verdict,
-			t.threads > 0 && e.Text == "" && !e.By.Preset.Streams,
-			t.threads > 0 && (reading.Summary || (e.Kind == Object && reading.Verdict)):
-			e.Kind, e.OnlyNits = Approve, true
 		}
 	}
 }

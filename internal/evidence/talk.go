@@ -12,13 +12,22 @@ func (e *Event) IsOffer() bool {
 	return (e.IsTalk() || (e.Kind == Aside && e.Ignored == "")) && e.Reading.Tone.Proposes
 }
 
+// recallPlanAnswers marks the words that an earlier tick saw to answer a promise or an offer, which may since have been edited out.
+func (r *reader) recallPlanAnswers(events []*Event) {
+	if len(r.sources.PlanAnswers) == 0 {
+		return
+	}
+	for _, e := range events {
+		e.AnswersPlan = slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
+	}
+}
+
 // discountGoAheads makes unclear each approval that is only a "go ahead", where someone else has made an offer since its author last spoke.
 // It returns their keys, for [Sources.PlanAnswers].
-func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
+func discountGoAheads(events []*Event) (discounted []string) {
 	var offer *Event
 	answered := map[*Author]*Event{}
 	for _, e := range events {
-		e.AnswersPlan = len(r.sources.PlanAnswers) > 0 && slices.Contains(r.sources.PlanAnswers, e.RevisionKey())
 		if !e.IsTalk() && !e.IsOffer() {
 			continue
 		}
@@ -39,7 +48,7 @@ func (r *reader) discountGoAheads(events []*Event) (discounted []string) {
 	return discounted
 }
 
-// markSeconds makes a doubt of each "Agreed" at the top level that follows someone else's objection there, small talk aside.
+// markSeconds marks each "Agreed" at the top level that follows someone else's objection there, small talk aside.
 func markSeconds(events []*Event) {
 	var last *Event
 	for _, e := range events {
@@ -47,7 +56,8 @@ func markSeconds(events []*Event) {
 			continue
 		}
 		objected := last != nil && last.By != e.By && ((last.Kind == Object && !last.By.OnlyAuthor) || last.Reading.Tone.Broken)
-		if e.Doubts = objected && e.Reading.Tone.Agrees && !e.Kind.IsAssent(); !e.Reading.Tone.SmallTalk || e.Reading.Tone.Finishes || e.Kind.IsAssent() {
+		e.Seconds = objected && e.Reading.Tone.Agrees && !e.Kind.IsAssent()
+		if !e.Reading.Tone.SmallTalk || e.Reading.Tone.Finishes || e.Kind.IsAssent() {
 			last = e
 		}
 	}

@@ -125,7 +125,7 @@ func (c *claim) ifAgainst() []*claim {
 	case !c.Kind.IsStatement(), c.Kind.IsAssent(), c.Reading.Tone.SmallTalk:
 		return nil
 	}
-	doubts := c.Kind == Object || (c.Reading.Tone.Doubts && !c.Reading.Tone.Holds)
+	doubts := c.Kind == Object || c.Reading.Tone.DoubtsWithoutHolding()
 	return []*claim{{Event: Event{Kind: Aside, Reading: c.Reading, Doubts: doubts, Text: c.Text}, wording: c.Text}}
 }
 

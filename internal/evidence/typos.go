@@ -30,9 +30,9 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 
 // onlyTouchedUp reports whether an edit merely mended a typo or added a remark at the end. To a finding or a hold
 // that is one which asks for nothing, and to an aside or a doubt it is small talk.
-func (f *Facts) onlyTouchedUp(before, after string, kind Kind, surface review.Surface) bool {
+func (r *reader) onlyTouchedUp(before, after string, kind Kind, surface review.Surface) bool {
 	if removed, text := edited(before, after); removed == "" && strings.HasSuffix(strings.TrimSpace(after), text) {
-		switch added := f.Classify(nil, surface, review.WithoutCommands(text, nil)); kind {
+		switch added := r.sources.Facts.Classify(nil, surface, review.WithoutCommands(text, nil)); kind {
 		case Raise, Hold:
 			return added.Label != review.Feedback && added.Label != review.Nit && !added.Tone.Doubts
 		case Aside, Doubt:
@@ -45,14 +45,7 @@ func (f *Facts) onlyTouchedUp(before, after string, kind Kind, surface review.Su
 // onlyMendsTypo reports whether an edit is a slip's worth, and leaves the numbers and the denials as they were.
 func onlyMendsTypo(before, after string) bool {
 	was, is := strings.Fields(strings.ToLower(before)), strings.Fields(strings.ToLower(after))
-	// What is left between the common beginning and the common end is the edit.
-	a, b := []rune(strings.Join(was, " ")), []rune(strings.Join(is, " "))
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
+	a, b := withoutCommonEnds([]rune(strings.Join(was, " ")), []rune(strings.Join(is, " ")), func(a, b rune) bool { return a == b })
 	const typo = 4
 	slip := min(len(a), len(b)) <= 1 && max(len(a), len(b)) <= typo
 	return slices.Equal(weighty().FindAllString(strings.ToLower(before), -1), weighty().FindAllString(strings.ToLower(after), -1)) &&

@@ -22,7 +22,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 	if !ok {
 		reading = r.readUnknown()
 	}
-	reading = r.holdToProcess(reading)
+	reading = r.noteAgainst(r.holdToProcess(reading))
 	reading.Commit, reading.From = cmp.Or(r.commit(meansCommit), reading.Commit), r.commit(meansFrom)
 	reading.Summary, reading.OnlyNew = r.isSummary(reading), reading.OnlyNew || r.says(meansOnlyNew)
 	if r.readsTooLittle() {

@@ -70,11 +70,19 @@ type normalizedFinding struct {
 	// names are its code spans.
 	names       []string
 	suggestions [][]string
+	// exhibits are what it shows or points to, and its words leave out: code, quotes and line numbers.
+	exhibits []string
 }
 
 func normalize(f Finding) normalizedFinding {
 	d := readDocument(clip(f.Body, maxExcerpt))
-	text := lineNumber().ReplaceAllString(fold(strings.Join(coreLines(d), " ")), " ")
+	core := fold(strings.Join(coreLines(d), " "))
+	text, exhibits := lineNumber().ReplaceAllString(core, " "), lineNumber().FindAllString(core, -1)
+	for _, l := range d.lines {
+		if l.folds == 0 && !l.suggests && (l.kind == codeLine || l.isQuotation()) {
+			exhibits = append(exhibits, strings.Fields(l.lower)...)
+		}
+	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`.,;:?\"()", r) })
 	if len(words) == 0 {
 		words = strings.Fields(f.Body)
@@ -85,7 +93,7 @@ func normalize(f Finding) normalizedFinding {
 			names = append(names, strings.TrimSuffix(part, "()"))
 		}
 	}
-	return normalizedFinding{words, names, d.suggestions}
+	return normalizedFinding{words, names, d.suggestions, exhibits}
 }
 
 func subset(some, all []string) bool {
@@ -98,16 +106,25 @@ func Fingerprint(f Finding) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// NearLines is how far apart two findings can be and still be in one place.
+const NearLines = 3
+
+// LinesApart returns the distance between two lines.
+func LinesApart(a, b int) int { return max(a-b, b-a) }
+
 // Same reports whether two findings ask for one change. In doubt they differ: a finding too many costs less than one lost.
 func Same(a, b Finding) bool {
 	if a.Path != b.Path {
 		return false
 	}
-	apart := max(a.Line-b.Line, b.Line-a.Line)
-	near := a.Path != "" && a.Line > 0 && b.Line > 0 && apart <= 3
+	apart := LinesApart(a.Line, b.Line)
+	near := a.Path != "" && a.Line > 0 && b.Line > 0 && apart <= NearLines
 	x, y := normalize(a), normalize(b)
 	if len(x.suggestions) > 0 && len(y.suggestions) > 0 {
 		return apart == 0 && slices.EqualFunc(x.suggestions, y.suggestions, slices.Equal)
+	}
+	if len(x.exhibits) > 0 && len(y.exhibits) > 0 && !slices.Equal(x.exhibits, y.exhibits) {
+		return false
 	}
 	// A few words, such as "same here", can be said of many places.
 	if slices.Equal(x.words, y.words) {

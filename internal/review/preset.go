@@ -77,6 +77,7 @@ const (
 	meansCommit  meaning = "commit"
 	meansFrom    meaning = "from-commit"
 	meansOnlyNew meaning = "only-new"
+	meansUnfit   meaning = "unfit"
 	meansRead    meaning = "files-read"
 	meansSkipped meaning = "files-skipped"
 )
@@ -99,7 +100,7 @@ var meanings = []meaning{
 	meaning(Retired), meaning(Quota), meaning(Declined), meaning(Broken),
 	meansStale, meansRefused, meansNotice, meansWorking, meansFindings, meansConcern, meansScore, meansDoubt,
 	meansClean, meansPaused, meansCursory, meansWithdrawn, meansResolved, meansChat, meansAside,
-	meansSummary, meansCommit, meansFrom, meansOnlyNew, meansRead, meansSkipped,
+	meansSummary, meansCommit, meansFrom, meansOnlyNew, meansUnfit, meansRead, meansSkipped,
 	meansTemplate, meansTrimming, meansIgnored, meansNoise, meansBlockers, meansNits, meansItem, meansSettled, meansBlocker, meansNit,
 	meaning(Critical), meaning(High), meaning(Medium), meaning(Low),
 }

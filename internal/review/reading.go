@@ -51,6 +51,10 @@ type Reading struct {
 	// Feedback or a nit in ordinary language, and any inline one, is one finding.
 	// A summary that only introduces inline comments has none.
 	Findings []Finding
+	// Reserves is set for a preset's verdict that says more against the change than that it has comments. Objection is the line,
+	// if any, that names a fault or refuses the merge. It may only sum up a finding in a thread, so it is not among the Findings.
+	Reserves  bool
+	Objection string
 	// Announced is how many inline comments a summary says that it comes with.
 	Announced int
 	// Outage is set when Label is Unavailable.
@@ -87,6 +91,15 @@ type Tone struct {
 	Acknowledges bool
 	// Withdraws is set if it gives up its author's finding, and Agrees if it only accepts what was said before it.
 	Withdraws, Agrees bool
+}
+
+// DoubtsWithoutHolding reports whether it doubts, and is no word not to merge, which counts in its own way.
+func (t Tone) DoubtsWithoutHolding() bool { return t.Doubts && !t.Holds }
+
+// HasReservations reports whether a text names a fault, sets a condition or doubts. A bare word not to merge does none of these.
+func (r *Reading) HasReservations() bool {
+	tone := r.Tone
+	return tone.Insists || tone.Broken || tone.DoubtsWithoutHolding() || (tone.Doubts && r.Label == Feedback)
 }
 
 // OutageKind says whether asking again can help.

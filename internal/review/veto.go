@@ -7,13 +7,22 @@ import (
 
 // This file holds the one rule that reads all of a post, with the code, the folded blocks and whatever a preset ignores.
 
-// heedVeto takes away whatever could approve, if the post says outright that the change must not go in or was not all read.
-// Only a finding that its reviewer marks as settled is passed over.
+// heedVeto takes away whatever could approve from the reading of a post that has a veto.
 func heedVeto(reading Reading, d *document, settled rules) Reading {
 	approves := reading.Label == Approval || (reading.Label == Nit && reading.Verdict)
-	if !approves && !reading.Summary {
+	if (!approves && !reading.Summary) || !hasVeto(d, settled) {
 		return reading
 	}
+	if reading.Label == Approval {
+		return Reading{Label: Ambiguous, Why: whyReserved, Commit: reading.Commit, From: reading.From, Tone: Tone{Doubts: true}}
+	}
+	reading.Summary, reading.Verdict = false, reading.Verdict && !approves
+	return reading
+}
+
+// hasVeto reports whether a post says outright that the change must not go in or was not all read.
+// Only a finding that its reviewer marks as settled is passed over.
+func hasVeto(d *document, settled rules) bool {
 	var all []line
 	for i := 0; i < len(d.lines); i++ {
 		l := d.lines[i]
@@ -30,14 +39,8 @@ func heedVeto(reading Reading, d *document, settled rules) Reading {
 			all = append(all, line{text: l.text, lower: squeeze(row), wraps: l.wraps})
 		}
 	}
-	if said, _ := splitSentences(maxBytes, all); !slices.ContainsFunc(said, sentence.vetoes) {
-		return reading
-	}
-	if reading.Label == Approval {
-		return Reading{Label: Ambiguous, Why: whyReserved, Commit: reading.Commit, From: reading.From, Tone: Tone{Doubts: true}}
-	}
-	reading.Summary, reading.Verdict = false, reading.Verdict && !approves
-	return reading
+	said, _ := splitSentences(maxBytes, all)
+	return slices.ContainsFunc(said, sentence.vetoes)
 }
 
 // vetoes reports whether a clause does so, other than one that denies it or tells what the change does, as "Adds a check that blocks the merge" does.

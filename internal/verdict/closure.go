@@ -113,7 +113,8 @@ func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
 	if f.Action() == review.Disputed && !grantsFinding(f.Answer) && approval.After(f.Answer) {
 		return true
 	}
-	if approval.Reading.OnlyNew {
+	// Nits without a summary do not say how much was read.
+	if approval.Reading.OnlyNew || (approval.OnlyNits && approval.Text == "") {
 		return false
 	}
 	if approval.Reading.From == "" {

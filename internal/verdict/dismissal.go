@@ -6,7 +6,6 @@ import (
 
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/review"
-	"reviewloop/internal/words"
 )
 
 // This file says which findings a dismiss command covers.
@@ -59,30 +58,46 @@ func (d dismissal) covers(f *Finding) bool {
 		// "Still broken" means something else in each thread, from each person and each time.
 		return false
 	}
-	meant, apart := d.meant, max(f.Line-d.meant.Line, d.meant.Line-f.Line)
-	if f.Thread() != nil && f.Thread().Outdated {
-		apart = nearLines + 1
-	}
-	identical, later := d.isRepeatedBy(f), f.Raised.After(d.order)
-	// Like words can name another fault, so they must be the same author's, about the very same line.
-	if apart == 0 && (identical || (f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding))) {
-		return true
-	}
-	// A bot repeats itself word for word wherever the code has gone. A person can say the same few words of many places.
-	anywhere := f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding) || meant.Thread() == nil
-	if meant.Thread() != nil && f.Thread() != nil && meant.Thread().Outdated {
-		apart = max(f.Thread().LastLine-meant.Thread().LastLine, meant.Thread().LastLine-f.Thread().LastLine)
-	}
-	return later && identical && f.Raised.By == meant.Raised.By && (apart <= nearLines || anywhere)
+	return d.isTwinOf(f) || d.isRaisedAgainBy(f)
 }
+
+// isTwinOf reports whether a finding says the same of the very same line. Like words can name another fault, so they must be the same author's.
+func (d dismissal) isTwinOf(f *Finding) bool {
+	meant := d.meant
+	alike := f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding)
+	return f.Line == meant.Line && !f.isOutdated() && (alike || d.isRepeatedBy(f))
+}
+
+// isRaisedAgainBy reports whether its author has repeated the dismissed finding since the command.
+// A bot does so word for word wherever the code has gone. A person can say the same few words of many places.
+func (d dismissal) isRaisedAgainBy(f *Finding) bool {
+	meant := d.meant
+	near := !f.isOutdated() && f.IsBeside(meant)
+	if meant.isOutdated() && f.Thread() != nil {
+		near = review.LinesApart(f.Thread().LastLine, meant.Thread().LastLine) <= review.NearLines
+	}
+	anywhere := f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding) || meant.Thread() == nil
+	return f.Raised.After(d.order) && f.Raised.By == meant.Raised.By && d.isRepeatedBy(f) && (near || anywhere)
+}
+
+func (f *Finding) isOutdated() bool { return f.Thread() != nil && f.Thread().Outdated }
 
 // isRepeatedBy reports whether a finding has the words of the one that was dismissed.
 func (d dismissal) isRepeatedBy(f *Finding) bool {
-	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(words.Bare(f.Body), words.Bare(d.meant.Body)))
+	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(wordsAndSigns(f.Body), wordsAndSigns(d.meant.Body)))
 }
 
-// allWordsCount reports whether it has neither a file nor a vendor's layout. Its id and fingerprint leave out
+// wordsAndSigns returns a text without its letter case, its spacing and the punctuation that ends a word.
+func wordsAndSigns(text string) []string {
+	all := strings.Fields(strings.ToLower(text))
+	for i := range all {
+		all[i] = strings.TrimRight(all[i], ".,;:!?")
+	}
+	return all
+}
+
+// allWordsCount reports whether it is a post without a vendor's layout. Its id and fingerprint leave out
 // quotes, code and line numbers, which may then be all that says what it is about.
 func (f *Finding) allWordsCount() bool {
-	return f.Path == "" && f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost
+	return f.Raised.By.Preset == nil && f.Raised.Source.Medium == evidence.InPost
 }

@@ -81,12 +81,9 @@ func (f *Finding) IsOpenNit() bool {
 	return f.Open() && f.Severity == review.Minor && !deferred && (f.Action() != review.Disputed || f.holdsReview)
 }
 
-// nearLines is how far apart two findings can be and still be in one place.
-const nearLines = 3
-
 // IsBeside reports whether another finding is in the same place.
 func (f *Finding) IsBeside(other *Finding) bool {
-	return f.Path == other.Path && max(f.Line-other.Line, other.Line-f.Line) <= nearLines
+	return f.Path == other.Path && review.LinesApart(f.Line, other.Line) <= review.NearLines
 }
 
 // IsCalled reports whether a person means it by this word: an id that it has had, or its thread's address.

@@ -45,16 +45,18 @@ func (j *judge) threadsOf(reviewID int64) (n int) {
 
 // isQualified reports whether an approval in ordinary words names a fault, doubts or sets a condition, which may be an earlier finding or hold.
 func isQualified(approval *evidence.Event) bool {
-	said := approval.Reading
-	return approval.By.Preset == nil && said != nil && (said.Tone.Insists || said.Tone.Broken || (said.Tone.Doubts && (!said.Tone.Holds || said.Label == review.Feedback)))
+	return approval.By.Preset == nil && approval.Reading != nil && approval.Reading.HasReservations()
 }
 
 // cameWithBlocker reports whether approval words are in a review that has a blocker, or had one that was deleted.
 func (j *judge) cameWithBlocker(approval *evidence.Event) bool {
+	if approval.Formal {
+		return false
+	}
 	lost := j.threadsOf(approval.Source.Review) < j.memory.ThreadCounts[approval.Source.Review]
-	return !approval.Formal && (lost || slices.ContainsFunc(j.byAuthor[approval.By], func(e *evidence.Event) bool {
+	return lost || slices.ContainsFunc(j.byAuthor[approval.By], func(e *evidence.Event) bool {
 		return e.Kind == evidence.Raise && e.Finding.Severity == review.Blocker && e.SharesPost(approval)
-	}))
+	})
 }
 
 // changeRequests returns each account's change request, if that is still its latest formal opinion.

@@ -98,7 +98,7 @@ func (j *judge) raisesFinding(statement *evidence.Event) bool {
 // Approval words fall to whatever is not known to be small talk, and any other assent to a doubt.
 func (j *judge) effectOfTalk(e, assent *evidence.Event) fate {
 	switch tone := e.Reading.Tone; {
-	case e.Doubts:
+	case e.Seconds:
 		return retracted
 	case tone.Holds && !e.By.App, tone.SmallTalk, tone.Releases, e.Text == "":
 		return stands

@@ -26,7 +26,8 @@ codex:
         none: ['didn''t find any major issues', '^\[p\d badge\]']
     doubt:
       # Its findings were resolved, which is no review of the result.
-      - '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
+      - all: '<!-- codex-review-state:v1 .*"has_any_findings": ?true'
+        none: '<!-- codex-review-state:v1 .*"has_unresolved_findings": ?true'
       # A state that is neither "completed" nor any of those above.
       - '<!-- codex-review-state:v1 .*"status": ?"([^c]|c[^o])'
     template: '^\W*codex review: didn''t find'

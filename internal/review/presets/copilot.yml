@@ -22,6 +22,7 @@ copilot:
       - '^copilot reviewed\b.* generated ([1-9]\d*) (new )?comment'
       - '^\W*(changes recommended|not ready to approve)$'
       - all: ['^comments generated: ([1-9]\d*)', '^\W*ready to approve$']
+    only-new: '^copilot reviewed\b.* generated \d+ new comment'
     finding-sections:
       - '^\W*(suppressed comments?|comments? suppressed due to low confidence|previously missed) \([1-9]'
       - '^\W*blocking (review )?(findings|issues)\b[^.]*:$'

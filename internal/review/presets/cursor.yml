@@ -16,6 +16,8 @@ cursor:
       - '^\W*(skipping bugbot|bugbot is (disabled|paused))'
     broken: '^\W*bugbot couldn''t run'
     findings: '\bbugbot\b.*\bfound ([1-9]\d*) (new |potential )*(issue|bug)'
+    unfit: &earlier '\bunresolved issues? \(including [1-9]\d* from previous'
+    only-new: [*earlier, '\bbugbot\b.*\bfound \d+ new ']
     template: '\bbugbot (has )?reviewed your changes'
     clean:
       # Cursor's agents share the login, so only the marker makes it Bugbot's word.

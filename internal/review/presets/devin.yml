@@ -8,6 +8,7 @@ devin:
     working: '^starting devin review'
     findings:
       - '^\W*devin review:? (?:found )?([1-9]\d*) (?:new )?(?:potential issue|flag)'
+    only-new: '^\W*devin review:? (found )?\d+ new '
     finding-sections: '^\W*[1-9]\d* issues? in files not directly in the diff'
     template: '^\W*devin review: no issues'
     ignored-lines: '^(devin review analyzed this pr and found no [\w ]{1,40}|view (in devin review to see )?\d+ additional \w+( in devin review)?)\.?$'

@@ -26,8 +26,9 @@ greptile:
       - '<!-- greptile_outside_diff'
       - '^(comments outside diff|additional comments \([1-9])'
     item: '^\[p\d\]'
+    unfit: &low 'confidence score: [0-3](\.\d)?/5'
     low-score:
-      - 'confidence score: [0-3](\.\d)?/5'
+      - *low
       - all: 'confidence score: 4(\.\d)?/5'
         none: '^\[p[23]\]'
     clean:

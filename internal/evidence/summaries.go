@@ -1,0 +1,86 @@
+package evidence
+
+import (
+	"slices"
+
+	"reviewloop/internal/review"
+)
+
+// This file weighs a preset's summary together with the findings of its review.
+
+// withoutExplainedObjections leaves out each summary's objection that only sums up a blocker.
+func withoutExplainedObjections(events []*Event) []*Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool { return e.Finding != nil && e.Finding.sumsUp && isExplained(e, events) })
+}
+
+// isExplained reports whether a summary's author has raised what it calls a blocker, on what may be the same commit.
+func isExplained(summary *Event, events []*Event) bool {
+	return slices.ContainsFunc(events, func(e *Event) bool {
+		return e.Kind == Raise && e.By == summary.By && e.Finding.calledBlocker && !e.Finding.sumsUp && e.Commits.MayBe(summary.Commits.Newest)
+	})
+}
+
+// hasReservation reports whether a review, or another verdict in answer to the same request, says more against the change than its findings explain.
+func hasReservation(statement *Event, events []*Event) bool {
+	return slices.ContainsFunc(events, func(e *Event) bool {
+		if e.By != statement.By || !e.Kind.IsStatement() || e.Reading == nil || !e.Reading.Reserves || !e.Commits.MayBe(statement.Commits.Newest) {
+			return false
+		}
+		askedBetween := slices.ContainsFunc(events, func(request *Event) bool {
+			asks := slices.ContainsFunc(request.Asks, func(name string) bool { return slices.Contains(e.By.Reviewers, name) })
+			return asks && request.Ignored == "" && request.After(e) != request.After(statement)
+		})
+		return !askedBetween && !isExplained(e, events)
+	})
+}
+
+// hasRunningCheck reports whether a reviewer's own check shows that it has not finished.
+func hasRunningCheck(by *Author, events []*Event) bool {
+	return slices.ContainsFunc(events, func(e *Event) bool { return e.Kind == Working && e.By == by && e.Source.Medium == InCheck })
+}
+
+// approveOnlyNits makes an approval of each finished review by a preset that found nothing but nits.
+func approveOnlyNits(events []*Event) {
+	type tally struct{ threads, nitThreads, ownNits, blockers int }
+	type unit struct {
+		id      int64
+		surface review.Surface
+	}
+	unitOf := func(s Source) unit {
+		if s.Review != 0 {
+			return unit{s.Review, onReview}
+		}
+		return unit{s.ID, s.Surface}
+	}
+	tallies := map[unit]tally{}
+	for _, e := range events {
+		t := tallies[unitOf(e.Source)]
+		switch inline := e.Source.Surface == onInline; {
+		case e.Kind == Hold, e.Kind == Raise && e.Finding.Severity == review.Blocker:
+			t.blockers++
+		case e.Kind == Raise && inline:
+			t.nitThreads++
+		case e.Kind == Raise:
+			t.ownNits++
+		case e.Kind.IsStatement() && inline:
+			t.threads++
+		}
+		tallies[unitOf(e.Source)] = t
+	}
+	for _, e := range events {
+		if e.By.Preset == nil || e.Source.Surface == onInline || e.Reading == nil || !slices.Contains([]Kind{Object, Nitpick, Unclear, Notice}, e.Kind) {
+			continue
+		}
+		switch t, reading := tallies[unitOf(e.Source)], e.Reading; {
+		case t.blockers > 0 || t.nitThreads < t.threads || reading.Announced > t.threads || reading.Cursory:
+		case e.Kind == Nitpick && reading.Verdict,
+			t.threads > 0 && e.Text == "" && !e.By.Preset.Streams && !hasRunningCheck(e.By, events),
+			t.threads > 0 && (reading.Summary || (e.Kind == Object && reading.Verdict)):
+			if e.OnlyNits = !hasReservation(e, events); e.OnlyNits {
+				e.Kind = Approve
+			} else {
+				e.Kind = Unclear
+			}
+		}
+	}
+}
