@@ -20,11 +20,11 @@ type origin struct {
 
 // datedClaims returns what a post's own author last wrote in it, each claim with its date and its names.
 func (r *reader) datedClaims(p *post, by *Author) []*claim {
-	var claims []*claim
-	if r.wasEditedByAnother(p, by) {
+	claims := r.claimsIn(p, by, p.Body)
+	if r.showsOthersEdit(p, by, claims) {
 		claims = r.despiteOthersEdits(p, by)
 	} else {
-		claims = r.dated(p, by, r.claimsIn(p, by, p.Body), p.EditedAt)
+		claims = r.dated(p, by, claims, p.EditedAt)
 	}
 	return append(claims, r.addedWords(p, by, claims)...)
 }

@@ -11,16 +11,21 @@ import (
 
 // This file keeps someone else's edit of a post from approving, commanding or removing a finding.
 
-// wasEditedByAnother reports whether someone else's edit may show in a post.
-func (r *reader) wasEditedByAnother(p *post, by *Author) bool {
-	if p.Tampered() || p.EditedAt.IsZero() || r.writesAfresh(p, by) {
+// showsOthersEdit reports whether someone else's edit may show in a post, given the claims of its present text.
+func (r *reader) showsOthersEdit(p *post, by *Author, claims []*claim) bool {
+	// Bots often edit their notices, and reading a history takes a request.
+	routine := r.isRendered(p, by) && (by.Preset == nil || !slices.ContainsFunc(claims, (*claim).dateMatters))
+	if p.Tampered() || p.EditedAt.IsZero() || routine {
 		return p.Tampered()
 	}
-	return answer(r.Inquiry, p.question("edited by another"), func(f *fetcher) bool { return slices.ContainsFunc(f.revisions(p), p.isOthers) })
+	return answer(r.Inquiry, p.question("edited by another"), func(f *fetcher) bool {
+		revisions := f.revisions(p)
+		return r.lastClean(p, by, revisions, f.ownRevisions(p)) != revisions[len(revisions)-1]
+	})
 }
 
-// writesAfresh reports whether each edit by a post's author replaces the whole text, as with a preset's summary or a comment of ours.
-func (r *reader) writesAfresh(p *post, by *Author) bool {
+// isRendered reports whether a post is one that its author renders anew for each edit, as a preset's summary or a comment of ours.
+func (r *reader) isRendered(p *post, by *Author) bool {
 	return by.App && p.surface == onComment && (by.Preset != nil || by.Is(r.pull.Viewer))
 }
 
@@ -30,13 +35,16 @@ func (r *reader) despiteOthersEdits(p *post, by *Author) []*claim {
 	// The texts are too long to cache, so this takes a request on every tick.
 	f := &fetcher{Facts: r.sources.Facts, pull: r.pull}
 	own := f.ownRevisions(p)
-	clean := lastClean(by, f.revisions(p), own)
+	clean := r.lastClean(p, by, f.revisions(p), own)
 	r.Missing = append(r.Missing, f.lacks...)
-	if last := own[len(own)-1]; last.Lost || r.writesAfresh(p, by) {
+	if last := own[len(own)-1]; last.Lost {
 		clean = last
 	}
-	claims, previous := r.unreadable(p, by), []*claim(nil)
-	if !clean.Lost {
+	var claims, previous []*claim
+	if clean.Lost {
+		claims = r.unreadable(p, by)
+	} else {
+		// Dating changes a claim, so what is compared is read apart.
 		claims, previous = r.dated(p, by, r.claimsIn(p, by, clean.Body), clean.At), r.claimsIn(p, by, clean.Body)
 	}
 	for _, revision := range own[slices.Index(own, clean)+1:] {
@@ -70,16 +78,31 @@ func (r *reader) including(p *post, by *Author, claims []*claim, later *claim) [
 }
 
 // lastClean returns the last revision that holds nothing of another's, or that its author has made their own again.
-func lastClean(by *Author, revisions, own []pr.Revision) pr.Revision {
+func (r *reader) lastClean(p *post, by *Author, revisions, own []pr.Revision) pr.Revision {
 	clean, others := pr.Revision{Lost: true}, (*pr.Revision)(nil)
 	for _, revision := range revisions {
-		if !slices.Contains(own, revision) {
+		switch {
+		case !slices.Contains(own, revision):
 			others = &revision
-		} else if others == nil || (!others.Lost && !revision.Lost && adopts(by, clean.Body, others.Body, revision.Body)) {
+		case others == nil,
+			r.isRendered(p, by) && (others.Lost || !onlyAddsTo(others.Body, revision.Body)),
+			!r.isRendered(p, by) && !others.Lost && !revision.Lost && adopts(by, clean.Body, others.Body, revision.Body):
 			clean, others = revision, nil
 		}
 	}
 	return clean
+}
+
+// onlyAddsTo reports whether a later text has all the words of an earlier one, in their order, and more.
+func onlyAddsTo(earlier, later string) bool {
+	missing, present := strings.Fields(earlier), strings.Fields(later)
+	longer := len(present) > len(missing)
+	for _, word := range present {
+		if len(missing) > 0 && word == missing[0] {
+			missing = missing[1:]
+		}
+	}
+	return longer && len(missing) == 0
 }
 
 // adopts reports whether an author has made the text their own again after another's edit, by writing it afresh:
