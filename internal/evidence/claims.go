@@ -75,8 +75,8 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 		findings = r.findingsIn(p, by, reading, text)
 	}
 	statement := statementOf(p, by, reading, text, findings)
-	if !onlyAuthor && !statement.Formal {
-		findings = append(findings, r.objectionIn(p, reading)...)
+	if !onlyAuthor && statement.Kind != RequestChanges {
+		findings = append(findings, r.objectionsIn(p, reading)...)
 	}
 	return slices.Concat(findings, onMerge, r.doubtsInFormal(p, by, statement), []*claim{statement})
 }

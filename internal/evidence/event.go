@@ -212,7 +212,7 @@ type Finding struct {
 	Fingerprint string
 	Private     bool
 
-	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it. sumsUp is set for a [review.Reading.Objection].
+	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it. sumsUp is set for one of [review.Reading.Objections].
 	calledBlocker, sumsUp bool
 }
 

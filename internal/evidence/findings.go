@@ -38,15 +38,16 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 	return claims
 }
 
-// objectionIn returns a Raise for what a preset's summary says against the change. It names no change, so no fixer gets it.
-func (r *reader) objectionIn(p *post, reading *review.Reading) []*claim {
-	if reading.Objection == "" {
-		return nil
+// objectionsIn returns a Raise for each thing that a preset's summary says against the change. It names no change, so no fixer gets it.
+func (r *reader) objectionsIn(p *post, reading *review.Reading) []*claim {
+	var claims []*claim
+	for _, objection := range reading.Objections {
+		f := review.Finding{Severity: review.Blocker, Body: objection}
+		c := r.raise(f, p.idOf(f))
+		c.named, c.Finding.Vague, c.Finding.sumsUp = reading.Commit, true, true
+		claims = append(claims, c)
 	}
-	f := review.Finding{Severity: review.Blocker, Body: reading.Objection}
-	c := r.raise(f, p.idOf(f))
-	c.named, c.Finding.Vague, c.Finding.sumsUp = reading.Commit, true, true
-	return []*claim{c}
+	return claims
 }
 
 // idOf returns the id of a finding that has no thread.

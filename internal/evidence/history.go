@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
 	"reviewloop/internal/words"
 )
 
@@ -187,7 +188,7 @@ func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *cl
 		case was.Kind != c.Kind || was.key != c.key:
 		case was.wording == c.wording:
 			return was
-		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "":
+		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "" && !review.ShowOtherCode(was.Finding.Finding, c.Finding.Finding):
 			// A preset renders its findings afresh, with other links and line numbers.
 			return was
 		case c.Kind.IsStatement() && !by.IsBot() && strings.Contains(c.wording, strings.TrimSpace(was.wording)) && was.Reading.Tone.Proposes == c.Reading.Tone.Proposes:

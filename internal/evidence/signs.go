@@ -103,7 +103,8 @@ func (r *reader) readCheck(reviewer *policy.Reviewer, check pr.Check) []*Event {
 	}
 	by, text := r.author(p.Author), check.Title+check.Text
 	claims := r.findingsIn(p, by, &reading, text)
-	claims = append(claims, &claim{Event: Event{Kind: kindOf(p, &reading, claims), Reading: &reading, Text: text}})
+	statement := &claim{Event: Event{Kind: kindOf(p, &reading, claims), Reading: &reading, Text: text}}
+	claims = slices.Concat(claims, r.objectionsIn(p, &reading), []*claim{statement})
 	var events []*Event
 	for _, c := range claims {
 		c.settle(p, origin{})

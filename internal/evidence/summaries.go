@@ -13,24 +13,26 @@ func withoutExplainedObjections(events []*Event) []*Event {
 	return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool { return e.Finding != nil && e.Finding.sumsUp && isExplained(e, events) })
 }
 
-// isExplained reports whether a summary's author has raised what it calls a blocker, on what may be the same commit.
+// isExplained reports whether a summary comes with what its author calls a blocker. A review's body speaks only of that review's threads.
 func isExplained(summary *Event, events []*Event) bool {
+	standsApart := summary.Source.Review == 0 || summary.By.Preset.Streams
 	return slices.ContainsFunc(events, func(e *Event) bool {
-		return e.Kind == Raise && e.By == summary.By && e.Finding.calledBlocker && !e.Finding.sumsUp && e.Commits.MayBe(summary.Commits.Newest)
+		return e.Kind == Raise && e.Finding.calledBlocker && !e.Finding.sumsUp && (e.SharesPost(summary) || (standsApart && areOneAnswer(e, summary, events)))
 	})
 }
 
-// hasReservation reports whether a review, or another verdict in answer to the same request, says more against the change than its findings explain.
+// hasReservation reports whether the answer of which a statement is a part says more against the change than its findings explain.
 func hasReservation(statement *Event, events []*Event) bool {
 	return slices.ContainsFunc(events, func(e *Event) bool {
-		if e.By != statement.By || !e.Kind.IsStatement() || e.Reading == nil || !e.Reading.Reserves || !e.Commits.MayBe(statement.Commits.Newest) {
-			return false
-		}
-		askedBetween := slices.ContainsFunc(events, func(request *Event) bool {
-			asks := slices.ContainsFunc(request.Asks, func(name string) bool { return slices.Contains(e.By.Reviewers, name) })
-			return asks && request.Ignored == "" && request.After(e) != request.After(statement)
-		})
-		return !askedBetween && !isExplained(e, events)
+		return e.Kind.IsStatement() && e.Reading != nil && e.Reading.Reserves && areOneAnswer(e, statement, events) && !isExplained(e, events)
+	})
+}
+
+// areOneAnswer reports whether two events are by one reviewer, on what may be one commit, with no request to that reviewer between them.
+func areOneAnswer(a, b *Event, events []*Event) bool {
+	return a.By == b.By && a.Commits.MayBe(b.Commits.Newest) && !slices.ContainsFunc(events, func(request *Event) bool {
+		asks := slices.ContainsFunc(request.Asks, func(name string) bool { return slices.Contains(a.By.Reviewers, name) })
+		return asks && request.Ignored == "" && request.After(a) != request.After(b)
 	})
 }
 

@@ -22,7 +22,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 	if !ok {
 		reading = r.readUnknown()
 	}
-	reading = r.noteAgainst(r.holdToProcess(reading))
+	reading = r.holdToProcess(reading)
 	reading.Commit, reading.From = cmp.Or(r.commit(meansCommit), reading.Commit), r.commit(meansFrom)
 	reading.Summary, reading.OnlyNew = r.isSummary(reading), reading.OnlyNew || r.says(meansOnlyNew)
 	if r.readsTooLittle() {
@@ -31,7 +31,10 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 			reading.Label, reading.Why, reading.Verdict = Ambiguous, "it read less than half of the files", false
 		}
 	}
-	return heedVeto(reading, d, r.wording[meansSettled])
+	if reading = heedVeto(reading, d, r.wording[meansSettled]); ok {
+		return r.noteAgainst(reading)
+	}
+	return reading
 }
 
 // response is a body from a preset's reviewer.
@@ -319,7 +322,7 @@ func (p *Preset) ReadCheck(check pr.Check) (Reading, bool) {
 		return Reading{}, false
 	}
 	reading.OnlyNew = reading.OnlyNew || r.says(meansOnlyNew)
-	return heedVeto(reading, r.document, nil), true
+	return r.noteAgainst(heedVeto(reading, r.document, nil)), true
 }
 
 // ReadReaction says what the reviewer means by a reaction to the pull request or to the trigger.

@@ -70,14 +70,15 @@ type normalizedFinding struct {
 	// names are its code spans.
 	names       []string
 	suggestions [][]string
-	// exhibits are what it shows or points to, and its words leave out: code, quotes and line numbers.
-	exhibits []string
+	// Its words leave these out: exhibits are its code and its quotes, and places the lines and commits that it names.
+	exhibits, places []string
 }
 
 func normalize(f Finding) normalizedFinding {
 	d := readDocument(clip(f.Body, maxExcerpt))
 	core := fold(strings.Join(coreLines(d), " "))
-	text, exhibits := lineNumber().ReplaceAllString(core, " "), lineNumber().FindAllString(core, -1)
+	text := lineNumber().ReplaceAllString(core, " ")
+	var exhibits []string
 	for _, l := range d.lines {
 		if l.folds == 0 && !l.suggests && (l.kind == codeLine || l.isQuotation()) {
 			exhibits = append(exhibits, strings.Fields(l.lower)...)
@@ -93,7 +94,7 @@ func normalize(f Finding) normalizedFinding {
 			names = append(names, strings.TrimSuffix(part, "()"))
 		}
 	}
-	return normalizedFinding{words, names, d.suggestions, exhibits}
+	return normalizedFinding{words, names, d.suggestions, exhibits, lineNumber().FindAllString(core, -1)}
 }
 
 func subset(some, all []string) bool {
@@ -105,6 +106,15 @@ func Fingerprint(f Finding) string {
 	sum := sha256.Sum256([]byte(f.Path + "\x00" + strings.Join(normalize(f).words, " ")))
 	return hex.EncodeToString(sum[:8])
 }
+
+// ShowOtherCode reports whether two findings, whose words may be the same, differ in their code or their quotes.
+func ShowOtherCode(a, b Finding) bool { return conflict(normalize(a).exhibits, normalize(b).exhibits) }
+
+// NameOtherLines reports whether two findings, whose words may be the same, differ in the lines that they name.
+func NameOtherLines(a, b Finding) bool { return conflict(normalize(a).places, normalize(b).places) }
+
+// conflict reports whether two findings both have some part, and differ in it.
+func conflict(a, b []string) bool { return len(a) > 0 && len(b) > 0 && !slices.Equal(a, b) }
 
 // NearLines is how far apart two findings can be and still be in one place.
 const NearLines = 3
@@ -123,7 +133,7 @@ func Same(a, b Finding) bool {
 	if len(x.suggestions) > 0 && len(y.suggestions) > 0 {
 		return apart == 0 && slices.EqualFunc(x.suggestions, y.suggestions, slices.Equal)
 	}
-	if len(x.exhibits) > 0 && len(y.exhibits) > 0 && !slices.Equal(x.exhibits, y.exhibits) {
+	if conflict(x.exhibits, y.exhibits) || conflict(x.places, y.places) {
 		return false
 	}
 	// A few words, such as "same here", can be said of many places.

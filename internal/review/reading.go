@@ -51,10 +51,10 @@ type Reading struct {
 	// Feedback or a nit in ordinary language, and any inline one, is one finding.
 	// A summary that only introduces inline comments has none.
 	Findings []Finding
-	// Reserves is set for a preset's verdict that says more against the change than that it has comments. Objection is the line,
-	// if any, that names a fault or refuses the merge. It may only sum up a finding in a thread, so it is not among the Findings.
-	Reserves  bool
-	Objection string
+	// Reserves is set for a preset's verdict that says more against the change than that it has comments. Objections are its lines
+	// that name a fault or refuse the merge. They may only sum up the findings in its threads, so they are not among the Findings.
+	Reserves   bool
+	Objections []string
 	// Announced is how many inline comments a summary says that it comes with.
 	Announced int
 	// Outage is set when Label is Unavailable.

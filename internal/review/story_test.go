@@ -108,7 +108,7 @@ var stories = map[string][]step{
 	},
 	"greptile": {
 		{OnComment, "<h2>Confidence Score: 3/5</h2>\n\n<h2>Findings</h2>\n\n1. <img alt=\"P1\"> [Timer runs on](https://github.com/o/r/pull/1#discussion_r7)",
-			Reading{Label: Feedback, Verdict: true, Reserves: true, Objection: "Confidence Score: 3/5"}},
+			Reading{Label: Feedback, Verdict: true, Reserves: true, Objections: []string{"Confidence Score: 3/5"}}},
 		{OnComment, "<!-- greptile_outside_diff -->\n\n<h3>Comments Outside Diff</h3>\n\n- <img alt=\"P1\"> **Old unit** ~log.go:20~\n\n  It is still in feet.",
 			Reading{Label: Feedback, Verdict: true, Findings: []Finding{{Severity: Blocker, Path: "log.go", Line: 20, Body: "Old unit log.go:20"}}}},
 		{OnComment, "Too many files changed for review.", outage(Declined, 0)},

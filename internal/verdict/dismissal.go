@@ -61,10 +61,10 @@ func (d dismissal) covers(f *Finding) bool {
 	return d.isTwinOf(f) || d.isRaisedAgainBy(f)
 }
 
-// isTwinOf reports whether a finding says the same of the very same line. Like words can name another fault, so they must be the same author's.
+// isTwinOf reports whether a finding says the same of the very same line. A preset may word it anew, but a person's like words can name another fault.
 func (d dismissal) isTwinOf(f *Finding) bool {
 	meant := d.meant
-	alike := f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding)
+	alike := !f.allWordsCount() && f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding)
 	return f.Line == meant.Line && !f.isOutdated() && (alike || d.isRepeatedBy(f))
 }
 
@@ -84,7 +84,16 @@ func (f *Finding) isOutdated() bool { return f.Thread() != nil && f.Thread().Out
 
 // isRepeatedBy reports whether a finding has the words of the one that was dismissed.
 func (d dismissal) isRepeatedBy(f *Finding) bool {
-	return f.Fingerprint() == d.fingerprint && (!f.allWordsCount() || slices.Equal(wordsAndSigns(f.Body), wordsAndSigns(d.meant.Body)))
+	switch meant := d.meant; {
+	case f.Fingerprint() != d.fingerprint:
+		return false
+	case f.allWordsCount():
+		return slices.Equal(wordsAndSigns(f.Body), wordsAndSigns(meant.Body))
+	default:
+		// Lines move from one commit to the next.
+		sameCommit := f.Raised.Commits.MayBe(meant.Raised.Commits.Newest)
+		return !review.ShowOtherCode(f.Finding, meant.Finding) && (!sameCommit || !review.NameOtherLines(f.Finding, meant.Finding))
+	}
 }
 
 // wordsAndSigns returns a text without its letter case, its spacing and the punctuation that ends a word.
