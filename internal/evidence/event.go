@@ -212,8 +212,10 @@ type Finding struct {
 	Fingerprint string
 	Private     bool
 
-	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it. sumsUp is set for one of [review.Reading.Objections].
-	calledBlocker, sumsUp bool
+	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it.
+	calledBlocker bool
+	// sumsUp is set for one of [review.Reading.Objections], and refusesMerge if that is a word not to merge.
+	sumsUp, refusesMerge bool
 }
 
 // Reply is what we, or the pull request's author, did about a finding.

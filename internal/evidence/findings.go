@@ -27,6 +27,9 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 	var claims []*claim
 	for _, f := range found {
 		id := p.idOf(f)
+		if slices.ContainsFunc(claims, func(c *claim) bool { return c.name == id && review.ShowOtherCode(c.Finding.Finding, f) }) {
+			id = words.Digest(6, id, f.Body)
+		}
 		if p.formal == pr.Approved && by.Preset == nil && !reading.Tone.Insists && !reading.Tone.Broken && !reading.Verdict && f.Level == "" {
 			// A person who presses Approve means a mere suggestion beside it as a nit.
 			f.Severity = review.Minor
@@ -45,6 +48,7 @@ func (r *reader) objectionsIn(p *post, reading *review.Reading) []*claim {
 		f := review.Finding{Severity: review.Blocker, Body: objection}
 		c := r.raise(f, p.idOf(f))
 		c.named, c.Finding.Vague, c.Finding.sumsUp = reading.Commit, true, true
+		c.Finding.refusesMerge = r.sources.Facts.Classify(nil, p.surface, objection).Tone.Holds
 		claims = append(claims, c)
 	}
 	return claims

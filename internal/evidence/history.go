@@ -21,11 +21,11 @@ type origin struct {
 
 // datedClaims returns what a post's own author last wrote in it, each claim with its date and its names.
 func (r *reader) datedClaims(p *post, by *Author) []*claim {
-	claims := r.claimsIn(p, by, p.Body)
-	if r.showsOthersEdit(p, by, claims) {
+	var claims []*claim
+	if r.showsOthersEdit(p, by) {
 		claims = r.despiteOthersEdits(p, by)
 	} else {
-		claims = r.dated(p, by, claims, p.EditedAt)
+		claims = r.dated(p, by, r.claimsIn(p, by, p.Body), p.EditedAt)
 	}
 	return append(claims, r.addedWords(p, by, claims)...)
 }
@@ -186,6 +186,8 @@ func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *cl
 	for _, was := range earlier {
 		switch {
 		case was.Kind != c.Kind || was.key != c.key:
+		case c.Kind == Raise && by.Preset != nil && was.named != c.named:
+			// It is raised again, by a review of another commit.
 		case was.wording == c.wording:
 			return was
 		case c.Kind == Raise && by.Preset != nil && was.name == c.name && c.Finding.Path == "" && !review.ShowOtherCode(was.Finding.Finding, c.Finding.Finding):

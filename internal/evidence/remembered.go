@@ -19,6 +19,8 @@ type Remembered struct {
 	At          time.Time    `json:"at"`
 	URL         string       `json:"url,omitempty"`
 	Level       review.Level `json:"level,omitempty"`
+	// AlsoOf is as in [Event].
+	AlsoOf []pr.SHA `json:"also_of,omitempty"`
 	// Summary is the comment that it stood in, if any.
 	Summary int64 `json:"summary,omitempty"`
 	// Path and Title are left out for a private finding.
@@ -46,7 +48,7 @@ func (r *Record) Remembering(blockers []Remembered) *Record {
 		finding := review.Finding{Severity: review.Blocker, Level: b.Level, Path: b.Path, Body: b.Title}
 		joined.Events = append(joined.Events, &Event{
 			Kind: Raise, By: by, At: Position{At: b.At},
-			Commits: Commits{b.Commit, b.Commit, true}, Source: Source{Medium: InMemory, URL: b.URL},
+			Commits: Commits{b.Commit, b.Commit, true}, AlsoOf: b.AlsoOf, Source: Source{Medium: InMemory, URL: b.URL},
 			Finding: &Finding{Finding: finding, IDs: []string{b.ID}, Vague: true, Fingerprint: b.Fingerprint, Private: b.Private},
 		})
 	}

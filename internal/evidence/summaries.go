@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"reviewloop/internal/review"
 )
@@ -15,9 +16,17 @@ func withoutExplainedObjections(events []*Event) []*Event {
 
 // isExplained reports whether a summary comes with what its author calls a blocker. A review's body speaks only of that review's threads.
 func isExplained(summary *Event, events []*Event) bool {
+	// A bot may also review unasked, so only the time tells its reviews apart.
+	const oneReview = 15 * time.Minute
 	standsApart := summary.Source.Review == 0 || summary.By.Preset.Streams
 	return slices.ContainsFunc(events, func(e *Event) bool {
-		return e.Kind == Raise && e.Finding.calledBlocker && !e.Finding.sumsUp && (e.SharesPost(summary) || (standsApart && areOneAnswer(e, summary, events)))
+		if e.Kind != Raise || !e.Finding.calledBlocker || e.Finding.sumsUp || e.Source.IsReply {
+			return false
+		} else if e.Finding.Severity != review.Blocker && summary.Finding != nil && summary.Finding.refusesMerge {
+			// block-on can make nits of findings, but not of a word not to merge.
+			return false
+		}
+		return e.SharesPost(summary) || (standsApart && e.At.At.Sub(summary.At.At).Abs() <= oneReview && areOneAnswer(e, summary, events))
 	})
 }
 
@@ -25,6 +34,14 @@ func isExplained(summary *Event, events []*Event) bool {
 func hasReservation(statement *Event, events []*Event) bool {
 	return slices.ContainsFunc(events, func(e *Event) bool {
 		return e.Kind.IsStatement() && e.Reading != nil && e.Reading.Reserves && areOneAnswer(e, statement, events) && !isExplained(e, events)
+	})
+}
+
+// isBesideBlocker reports whether the answer of which a statement is a part has a blocker.
+// A review with a summary of its own is a whole answer.
+func isBesideBlocker(statement *Event, events []*Event) bool {
+	return (statement.Source.Review == 0 || statement.Text == "") && slices.ContainsFunc(events, func(e *Event) bool {
+		return e.Kind == Raise && e.Finding.Severity == review.Blocker && !e.Source.IsReply && areOneAnswer(e, statement, events)
 	})
 }
 
@@ -42,7 +59,8 @@ func hasRunningCheck(by *Author, events []*Event) bool {
 }
 
 // approveOnlyNits makes an approval of each finished review by a preset that found nothing but nits.
-func approveOnlyNits(events []*Event) {
+// It returns the keys of those that it would have, but for a blocker in another post.
+func (r *reader) approveOnlyNits(events []*Event) (besideBlockers []string) {
 	type tally struct{ threads, nitThreads, ownNits, blockers int }
 	type unit struct {
 		id      int64
@@ -78,11 +96,15 @@ func approveOnlyNits(events []*Event) {
 		case e.Kind == Nitpick && reading.Verdict,
 			t.threads > 0 && e.Text == "" && !e.By.Preset.Streams && !hasRunningCheck(e.By, events),
 			t.threads > 0 && (reading.Summary || (e.Kind == Object && reading.Verdict)):
-			if e.OnlyNits = !hasReservation(e, events); e.OnlyNits {
-				e.Kind = Approve
-			} else {
+			switch key := e.RevisionKey(); {
+			case slices.Contains(r.sources.BesideBlockers, key) || isBesideBlocker(e, events):
+				besideBlockers = append(besideBlockers, key)
+			case hasReservation(e, events):
 				e.Kind = Unclear
+			default:
+				e.Kind, e.OnlyNits = Approve, true
 			}
 		}
 	}
+	return besideBlockers
 }

@@ -11,11 +11,9 @@ import (
 
 // This file keeps someone else's edit of a post from approving, commanding or removing a finding.
 
-// showsOthersEdit reports whether someone else's edit may show in a post, given the claims of its present text.
-func (r *reader) showsOthersEdit(p *post, by *Author, claims []*claim) bool {
-	// Bots often edit their notices, and reading a history takes a request.
-	routine := r.isRendered(p, by) && (by.Preset == nil || !slices.ContainsFunc(claims, (*claim).dateMatters))
-	if p.Tampered() || p.EditedAt.IsZero() || routine {
+// showsOthersEdit reports whether someone else's edit may show in a post.
+func (r *reader) showsOthersEdit(p *post, by *Author) bool {
+	if ours := by.Preset == nil && r.isRendered(p, by); ours || p.Tampered() || p.EditedAt.IsZero() {
 		return p.Tampered()
 	}
 	return answer(r.Inquiry, p.question("edited by another"), func(f *fetcher) bool {
@@ -85,7 +83,7 @@ func (r *reader) lastClean(p *post, by *Author, revisions, own []pr.Revision) pr
 		case !slices.Contains(own, revision):
 			others = &revision
 		case others == nil,
-			r.isRendered(p, by) && (others.Lost || !onlyAddsTo(others.Body, revision.Body)),
+			r.isRendered(p, by) && (others.Lost || !keepsAllOf(others.Body, revision.Body)),
 			!r.isRendered(p, by) && !others.Lost && !revision.Lost && adopts(by, clean.Body, others.Body, revision.Body):
 			clean, others = revision, nil
 		}
@@ -93,16 +91,15 @@ func (r *reader) lastClean(p *post, by *Author, revisions, own []pr.Revision) pr
 	return clean
 }
 
-// onlyAddsTo reports whether a later text has all the words of an earlier one, in their order, and more.
-func onlyAddsTo(earlier, later string) bool {
-	missing, present := strings.Fields(earlier), strings.Fields(later)
-	longer := len(present) > len(missing)
-	for _, word := range present {
+// keepsAllOf reports whether a later text has all the words of an earlier one, in their order.
+func keepsAllOf(earlier, later string) bool {
+	missing := strings.Fields(earlier)
+	for word := range strings.FieldsSeq(later) {
 		if len(missing) > 0 && word == missing[0] {
 			missing = missing[1:]
 		}
 	}
-	return longer && len(missing) == 0
+	return len(missing) == 0
 }
 
 // adopts reports whether an author has made the text their own again after another's edit, by writing it afresh:

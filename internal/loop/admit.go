@@ -56,6 +56,7 @@ func (a *advancer) noteTopLevelFindings(v *verdict.Verdict) {
 func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
 	seen := &a.state.Seen
 	return evidence.Read(a.pull, settings, evidence.Sources{
-		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
+		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideBlockers: seen.BesideBlockers,
+		FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
 	})
 }

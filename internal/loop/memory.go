@@ -15,13 +15,14 @@ import (
 
 // recallBlockers adds the remembered blockers to the record. A reviewer outside GitHub lists all that
 // is still open in each answer, so its answer on this head replaces those that it raised before.
-// A bot's summary speaks for itself, unless the bot has overwritten it with something that is no review.
+// A bot's summary speaks for itself, unless the bot has overwritten it with something that is no review, or only of what is new.
 func (a *advancer) recallBlockers() {
 	seen := &a.state.Seen
 	seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
 		if old.Summary != 0 {
 			return slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
-				return e.At.Comment == old.Summary && slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal, evidence.Notice, evidence.Unclear}, e.Kind)
+				isNoReview := slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal, evidence.Notice, evidence.Unclear}, e.Kind)
+				return e.At.Comment == old.Summary && (isNoReview || (e.Kind.IsStatement() && e.Reading != nil && e.Reading.OnlyNew))
 			})
 		}
 		return !slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
@@ -60,6 +61,9 @@ func (a *advancer) noteFindings() {
 	for _, key := range a.verdict.PlanAnswers {
 		seen.PlanAnswers = including(seen.PlanAnswers, key, keptFindings)
 	}
+	for _, key := range a.record.BesideBlockers {
+		seen.BesideBlockers = including(seen.BesideBlockers, key, keptFindings)
+	}
 	resolved := map[string]bool{}
 	for _, key := range seen.Resolved {
 		resolved[key] = true
@@ -97,13 +101,13 @@ func (a *advancer) noteFindings() {
 func (a *advancer) noteBlockers(v *verdict.Verdict) {
 	seen := &a.state.Seen
 	for _, f := range v.Findings {
-		inSummary := f.Raised.By.Preset != nil && f.Raised.At.Comment != 0 && !f.IsHold()
+		inSummary := f.Raised.By.Preset != nil && f.Raised.At.Comment != 0 && (!f.IsHold() || f.By.App)
 		if f.Severity != review.Blocker || (f.Raised.Source.Medium == evidence.InPost && !inSummary) || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
 			continue
 		}
 		b := evidence.Remembered{ID: f.ID, Fingerprint: f.Fingerprint(), Reviewer: f.Reviewer, Commit: a.pull.Head, At: f.Raised.At.At, URL: f.URL, Level: f.Level, Private: f.Private}
 		if inSummary {
-			b.Summary, b.Commit = f.Raised.At.Comment, f.Raised.Commits.Newest
+			b.Summary, b.Commit, b.AlsoOf = f.Raised.At.Comment, f.Raised.Commits.Newest, f.Raised.AlsoOf
 		}
 		if !f.Private {
 			b.Path, b.Title = f.Path, words.Clip(f.Title(), 80)

@@ -4,14 +4,24 @@ import "slices"
 
 // This file hears what a bot's verdict says against the change, beyond that it has comments. Those comments may all be nits.
 
-// noteAgainst sets [Reading.Reserves] and [Reading.Objections] for a verdict that is not clean and has no blocker of its own.
+// noteAgainst sets [Reading.Reserves] and [Reading.Objections] for a summary that is no clean verdict and has no blocker of its own.
 func (r *response) noteAgainst(reading Reading) Reading {
-	// A report in the bot's own words has been weighed as a whole.
-	weighed := reading.Label == Nit && r.preset.writesReports()
-	if weighed || !slices.Contains([]Label{Feedback, Nit, Ambiguous}, reading.Label) || hasBlocker(reading.Findings) {
+	_, isNotice := r.readNotice()
+	switch {
+	case isNotice, reading.Label == Approval, reading.Label == Unavailable, hasBlocker(reading.Findings):
+		return reading
+	case reading.Label == Nit && r.preset.writesReports():
+		// A report in the bot's own words has been weighed as a whole.
+		return reading
+	case reading.Label == Boilerplate:
+		// It may describe the faults that the change mends, and ask for things of its own, such as a star.
+		reading.Objections = r.linesThat(func(s sentence) bool { return s.callsBroken() || (s.vetoes() && s.unknown.has("hold")) })
+		reading.Reserves = len(reading.Objections) > 0
 		return reading
 	}
-	reading.Objections = r.objectingLines()
+	reading.Objections = r.linesThat(func(s sentence) bool {
+		return s.callsBroken() || s.vetoes() || (s.weighInReport() == weightRequest && (s.reportsFault() || s.unknown.has("order")))
+	})
 	unfit, isUnfit := r.wording[meansUnfit].match(r.kept, allText)
 	if isUnfit && reading.Label == Feedback && len(reading.Objections) == 0 {
 		reading.Objections = []string{unfit.from[0].text}
@@ -20,15 +30,17 @@ func (r *response) noteAgainst(reading Reading) Reading {
 	return reading
 }
 
-// objectingLines returns the lines of running text that refuse the merge or name a fault, other than by counting the comments or as a nit.
-func (r *response) objectingLines() []string {
+func (s sentence) callsBroken() bool { return !s.asks && s.unknown.has("is-broken") }
+
+// linesThat returns the lines of running text that have a sentence which objects.
+// Of a line that counts the comments, or is marked as a nit, it hears only a veto.
+func (r *response) linesThat(objects func(sentence) bool) []string {
 	var objecting []string
 	text := runningText(r.ownProse())
 	said, _ := sentences(text)
 	for _, s := range said {
 		own := text[s.line : s.line+1]
-		accounted := r.wording[meansFindings].matchAny(own) || r.wording[meansNit].matchAny(own)
-		if s.vetoes() || (!accounted && s.weighInReport() == weightRequest && s.reportsFault()) {
+		if objects(s) && (s.vetoes() || (!r.wording[meansFindings].matchAny(own) && !r.wording[meansNit].matchAny(own))) {
 			objecting = append(objecting, own[0].text)
 		}
 	}

@@ -31,7 +31,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 			reading.Label, reading.Why, reading.Verdict = Ambiguous, "it read less than half of the files", false
 		}
 	}
-	if reading = heedVeto(reading, d, r.wording[meansSettled]); ok {
+	if reading = heedVeto(reading, d, r.wording[meansSettled]); ok && !r.says(meansChat) {
 		return r.noteAgainst(reading)
 	}
 	return reading

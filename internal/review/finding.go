@@ -107,6 +107,9 @@ func Fingerprint(f Finding) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// ShowsCode reports whether a finding has code or a quote, which its fingerprint leaves out.
+func ShowsCode(f Finding) bool { return len(normalize(f).exhibits) > 0 }
+
 // ShowOtherCode reports whether two findings, whose words may be the same, differ in their code or their quotes.
 func ShowOtherCode(a, b Finding) bool { return conflict(normalize(a).exhibits, normalize(b).exhibits) }
 

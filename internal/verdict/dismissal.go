@@ -23,8 +23,7 @@ func (j *judge) dismissals(all []*Finding, orders []*evidence.Event) []dismissal
 	for _, order := range orders {
 		// A comment that was edited into another finding keeps its id, but is not what was dismissed.
 		meant := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
-			byWords := f.Thread() == nil && !f.IsHold() && !f.allWordsCount()
-			return !f.IsCalled(order.Command.Subject) || (!byWords && f.Raised.After(order)) || j.inheritedID(f, order.Command.Subject)
+			return !f.IsCalled(order.Command.Subject) || (f.Raised.After(order) && !f.idTellsAll()) || j.inheritedID(f, order.Command.Subject)
 		})
 		// A post that says the same thing twice has one id for both. Two posts share one only by chance.
 		for _, f := range meant {
@@ -103,6 +102,11 @@ func wordsAndSigns(text string) []string {
 		all[i] = strings.TrimRight(all[i], ".,;:!?")
 	}
 	return all
+}
+
+// idTellsAll reports whether a finding would get another id if it were edited to say something else.
+func (f *Finding) idTellsAll() bool {
+	return f.Thread() == nil && !f.IsHold() && !f.allWordsCount() && !review.ShowsCode(f.Finding)
 }
 
 // allWordsCount reports whether it is a post without a vendor's layout. Its id and fingerprint leave out

@@ -43,9 +43,16 @@ func (j *judge) threadsOf(reviewID int64) (n int) {
 	return n
 }
 
-// isQualified reports whether an approval in ordinary words names a fault, doubts or sets a condition, which may be an earlier finding or hold.
+// isQualified reports whether an approval names a fault, doubts or sets a condition, which may be an earlier finding or hold.
 func isQualified(approval *evidence.Event) bool {
-	return approval.By.Preset == nil && approval.Reading != nil && approval.Reading.HasReservations()
+	switch said := approval.Reading; {
+	case said == nil:
+		return false
+	case approval.By.Preset == nil:
+		return said.HasReservations()
+	default:
+		return approval.Formal && (said.Reserves || (said.Verdict && said.Label == review.Feedback))
+	}
 }
 
 // cameWithBlocker reports whether approval words are in a review that has a blocker, or had one that was deleted.
