@@ -172,6 +172,9 @@ func (e *Event) CameBy(deadline time.Time) bool {
 	return !pr.Later(e.At.At, e.madePlainAt).After(deadline)
 }
 
+// IsBareNits reports whether it is an approval made of nits without a summary, which does not say how much was read.
+func (e *Event) IsBareNits() bool { return e.OnlyNits && e.Text == "" }
+
 // SharesPost reports whether both events come from one post or one review.
 func (e *Event) SharesPost(other *Event) bool {
 	a, b := e.Source, other.Source
@@ -214,8 +217,8 @@ type Finding struct {
 
 	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it.
 	calledBlocker bool
-	// sumsUp is set for one of [review.Reading.Objections], and refusesMerge if that is a word not to merge.
-	sumsUp, refusesMerge bool
+	// sumsUp is set for one of [review.Reading.Objections], and ofWhole if that is a word not to merge, or says that a fault is still there.
+	sumsUp, ofWhole bool
 }
 
 // Reply is what we, or the pull request's author, did about a finding.

@@ -55,6 +55,10 @@ func (r *reader) dated(p *post, by *Author, claims []*claim, made time.Time) []*
 		if len(origins) == len(claims) {
 			from = origins[i]
 		}
+		if c.objectsInSummary() && !made.IsZero() {
+			// A bot that renders its objection again has reviewed again.
+			from.At = made.Unix()
+		}
 		c.settle(p, from)
 		switch c.Kind {
 		case Raise:
@@ -64,6 +68,10 @@ func (r *reader) dated(p *post, by *Author, claims []*claim, made time.Time) []*
 		}
 	}
 	return claims
+}
+
+func (c *claim) objectsInSummary() bool {
+	return (c.Finding != nil && c.Finding.sumsUp) || (c.Kind.IsStatement() && !c.Kind.IsAssent() && c.Reading.Reserves)
 }
 
 func (c *claim) dateMatters() bool { return (c.Kind != Notice || c.wording != "") && !c.Formal }

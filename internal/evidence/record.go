@@ -29,8 +29,8 @@ type Record struct {
 	FixerPushes []pr.Range
 	// PlanAnswers holds the keys of the approvals that were taken for mere answers to an offer.
 	PlanAnswers []string
-	// BesideBlockers is what to remember for [Sources.BesideBlockers].
-	BesideBlockers []string
+	// BesideObjections is what to remember for [Sources.BesideObjections].
+	BesideObjections []string
 	// OutOfQuota names the reviewers whose quota the repository's shared record shows to be spent, where that was read.
 	OutOfQuota []string
 
@@ -105,12 +105,13 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	discounted := discountGoAheads(events)
 	markSeconds(events)
 	events = withoutExplainedObjections(events)
-	besideBlockers := r.approveOnlyNits(events)
+	discountChecks(events)
+	besideObjections := r.approveOnlyNits(events)
 	r.ignoreRemarks(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), MovedAt: movedAt,
-		PlanAnswers: discounted, BesideBlockers: besideBlockers, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
+		PlanAnswers: discounted, BesideObjections: besideObjections, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}
 }
 

@@ -20,8 +20,8 @@ type Sources struct {
 	Admitted []int64
 	// PlanAnswers holds the [Event.RevisionKey] of each assent that was seen to answer a promise or an offer, which its author can remove.
 	PlanAnswers []string
-	// BesideBlockers holds the keys of the reviews with nits that came with a blocker in another post, which may since have been deleted.
-	BesideBlockers []string
+	// BesideObjections holds the keys of the reviews with nits that came with an objection, which may since have been deleted or overwritten.
+	BesideObjections []string
 	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because
 	// the first request is deleted, or because its author is no longer a reviewer.
 	FindingPosts []int64

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
 
@@ -22,8 +23,8 @@ func isExplained(summary *Event, events []*Event) bool {
 	return slices.ContainsFunc(events, func(e *Event) bool {
 		if e.Kind != Raise || !e.Finding.calledBlocker || e.Finding.sumsUp || e.Source.IsReply {
 			return false
-		} else if e.Finding.Severity != review.Blocker && summary.Finding != nil && summary.Finding.refusesMerge {
-			// block-on can make nits of findings, but not of a word not to merge.
+		} else if e.Finding.Severity != review.Blocker && summary.Finding != nil && summary.Finding.ofWhole {
+			// block-on makes nits only of the findings that have a level.
 			return false
 		}
 		return e.SharesPost(summary) || (standsApart && e.At.At.Sub(summary.At.At).Abs() <= oneReview && areOneAnswer(e, summary, events))
@@ -38,10 +39,12 @@ func hasReservation(statement *Event, events []*Event) bool {
 }
 
 // isBesideBlocker reports whether the answer of which a statement is a part has a blocker.
-// A review with a summary of its own is a whole answer.
+// A review with a summary of its own has no part in another review.
 func isBesideBlocker(statement *Event, events []*Event) bool {
-	return (statement.Source.Review == 0 || statement.Text == "") && slices.ContainsFunc(events, func(e *Event) bool {
-		return e.Kind == Raise && e.Finding.Severity == review.Blocker && !e.Source.IsReply && areOneAnswer(e, statement, events)
+	standsApart := statement.Source.Review == 0 || statement.Text == ""
+	return slices.ContainsFunc(events, func(e *Event) bool {
+		blocks := e.Kind == Raise && e.Finding.Severity == review.Blocker && !e.Source.IsReply
+		return blocks && (standsApart || e.Source.Review == 0) && areOneAnswer(e, statement, events)
 	})
 }
 
@@ -53,14 +56,31 @@ func areOneAnswer(a, b *Event, events []*Event) bool {
 	})
 }
 
-// hasRunningCheck reports whether a reviewer's own check shows that it has not finished.
-func hasRunningCheck(by *Author, events []*Event) bool {
-	return slices.ContainsFunc(events, func(e *Event) bool { return e.Kind == Working && e.By == by && e.Source.Medium == InCheck })
+// mayBeUnfinished reports whether a review without a summary may have more to come, or may have broken off.
+func (r *reader) mayBeUnfinished(statement *Event, events []*Event) bool {
+	preset := statement.By.Preset
+	unfinished := func(check pr.Check) bool {
+		replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool { return other.Name == check.Name && other.ID > check.ID })
+		return preset.OwnsCheck(check.Name) && check.State != pr.Passed && !replaced
+	}
+	return preset.Streams || (statement.Commits.MayBe(r.pull.Head) && slices.ContainsFunc(r.pull.Checks, unfinished)) ||
+		slices.ContainsFunc(events, func(e *Event) bool {
+			return e.Kind == Outage && !statement.After(e) && areOneAnswer(e, statement, events)
+		})
+}
+
+// discountChecks makes unclear each reviewer's clean check that goes with a summary which is not.
+func discountChecks(events []*Event) {
+	for _, e := range events {
+		if e.Kind == Approve && e.Source.Medium == InCheck && hasReservation(e, events) {
+			e.Kind = Unclear
+		}
+	}
 }
 
 // approveOnlyNits makes an approval of each finished review by a preset that found nothing but nits.
-// It returns the keys of those that it would have, but for a blocker in another post.
-func (r *reader) approveOnlyNits(events []*Event) (besideBlockers []string) {
+// It returns the keys of those that it would have, but for an objection elsewhere in the same answer.
+func (r *reader) approveOnlyNits(events []*Event) (besideObjections []string) {
 	type tally struct{ threads, nitThreads, ownNits, blockers int }
 	type unit struct {
 		id      int64
@@ -94,17 +114,18 @@ func (r *reader) approveOnlyNits(events []*Event) (besideBlockers []string) {
 		switch t, reading := tallies[unitOf(e.Source)], e.Reading; {
 		case t.blockers > 0 || t.nitThreads < t.threads || reading.Announced > t.threads || reading.Cursory:
 		case e.Kind == Nitpick && reading.Verdict,
-			t.threads > 0 && e.Text == "" && !e.By.Preset.Streams && !hasRunningCheck(e.By, events),
+			t.threads > 0 && e.Text == "" && !r.mayBeUnfinished(e, events),
 			t.threads > 0 && (reading.Summary || (e.Kind == Object && reading.Verdict)):
 			switch key := e.RevisionKey(); {
-			case slices.Contains(r.sources.BesideBlockers, key) || isBesideBlocker(e, events):
-				besideBlockers = append(besideBlockers, key)
+			case isBesideBlocker(e, events):
+				besideObjections = append(besideObjections, key)
 			case hasReservation(e, events):
-				e.Kind = Unclear
+				e.Kind, besideObjections = Unclear, append(besideObjections, key)
+			case slices.Contains(r.sources.BesideObjections, key):
 			default:
 				e.Kind, e.OnlyNits = Approve, true
 			}
 		}
 	}
-	return besideBlockers
+	return besideObjections
 }

@@ -56,7 +56,7 @@ func (a *advancer) noteTopLevelFindings(v *verdict.Verdict) {
 func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
 	seen := &a.state.Seen
 	return evidence.Read(a.pull, settings, evidence.Sources{
-		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideBlockers: seen.BesideBlockers,
+		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideObjections: seen.BesideObjections,
 		FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
 	})
 }

@@ -15,14 +15,13 @@ import (
 
 // recallBlockers adds the remembered blockers to the record. A reviewer outside GitHub lists all that
 // is still open in each answer, so its answer on this head replaces those that it raised before.
-// A bot's summary speaks for itself, unless the bot has overwritten it with something that is no review, or only of what is new.
+// A bot's summary speaks for itself, unless the bot has overwritten it with less than a review of the whole head.
 func (a *advancer) recallBlockers() {
 	seen := &a.state.Seen
 	seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
 		if old.Summary != 0 {
 			return slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
-				isNoReview := slices.Contains([]evidence.Kind{evidence.Working, evidence.Outage, evidence.Refusal, evidence.Notice, evidence.Unclear}, e.Kind)
-				return e.At.Comment == old.Summary && (isNoReview || (e.Kind.IsStatement() && e.Reading != nil && e.Reading.OnlyNew))
+				return e.At.Comment == old.Summary && e.Kind.IsStatement() && !a.reviewsWholeHead(e)
 			})
 		}
 		return !slices.ContainsFunc(a.record.Events, func(e *evidence.Event) bool {
@@ -30,6 +29,12 @@ func (a *advancer) recallBlockers() {
 		})
 	})
 	a.record = a.record.Remembering(seen.Blockers)
+}
+
+func (a *advancer) reviewsWholeHead(statement *evidence.Event) bool {
+	said := statement.Reading
+	isReview := slices.Contains([]evidence.Kind{evidence.Approve, evidence.Object, evidence.Nitpick}, statement.Kind)
+	return isReview && statement.Commits.Are(a.pull.Head) && !said.OnlyNew && said.From == "" && !said.Cursory
 }
 
 // memory is all that the verdict learns from the state.
@@ -61,8 +66,8 @@ func (a *advancer) noteFindings() {
 	for _, key := range a.verdict.PlanAnswers {
 		seen.PlanAnswers = including(seen.PlanAnswers, key, keptFindings)
 	}
-	for _, key := range a.record.BesideBlockers {
-		seen.BesideBlockers = including(seen.BesideBlockers, key, keptFindings)
+	for _, key := range a.record.BesideObjections {
+		seen.BesideObjections = including(seen.BesideObjections, key, keptFindings)
 	}
 	resolved := map[string]bool{}
 	for _, key := range seen.Resolved {

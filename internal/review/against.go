@@ -4,19 +4,19 @@ import "slices"
 
 // This file hears what a bot's verdict says against the change, beyond that it has comments. Those comments may all be nits.
 
-// noteAgainst sets [Reading.Reserves] and [Reading.Objections] for a summary that is no clean verdict and has no blocker of its own.
+// noteAgainst sets [Reading.Reserves] and [Reading.Objections] for a summary that is no clean verdict.
 func (r *response) noteAgainst(reading Reading) Reading {
 	_, isNotice := r.readNotice()
 	switch {
-	case isNotice, reading.Label == Approval, reading.Label == Unavailable, hasBlocker(reading.Findings):
+	case isNotice, reading.Label == Approval, reading.Label == Unavailable:
 		return reading
 	case reading.Label == Nit && r.preset.writesReports():
 		// A report in the bot's own words has been weighed as a whole.
 		return reading
-	case reading.Label == Boilerplate:
-		// It may describe the faults that the change mends, and ask for things of its own, such as a star.
+	case reading.Label == Boilerplate, hasBlocker(reading.Findings):
+		// Its faults and requests may be those that the change mends, its own findings, or an advert's.
 		reading.Objections = r.linesThat(func(s sentence) bool { return s.callsBroken() || (s.vetoes() && s.unknown.has("hold")) })
-		reading.Reserves = len(reading.Objections) > 0
+		reading.Reserves = reading.Reserves || len(reading.Objections) > 0
 		return reading
 	}
 	reading.Objections = r.linesThat(func(s sentence) bool {
@@ -26,7 +26,7 @@ func (r *response) noteAgainst(reading Reading) Reading {
 	if isUnfit && reading.Label == Feedback && len(reading.Objections) == 0 {
 		reading.Objections = []string{unfit.from[0].text}
 	}
-	reading.Reserves = len(reading.Objections) > 0 || isUnfit || r.says(meansDoubt) || hasVeto(r.document, r.wording[meansSettled])
+	reading.Reserves = reading.Reserves || len(reading.Objections) > 0 || isUnfit || r.says(meansDoubt) || hasVeto(r.document, r.wording[meansSettled])
 	return reading
 }
 

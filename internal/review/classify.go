@@ -26,7 +26,7 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 	reading.Commit, reading.From = cmp.Or(r.commit(meansCommit), reading.Commit), r.commit(meansFrom)
 	reading.Summary, reading.OnlyNew = r.isSummary(reading), reading.OnlyNew || r.says(meansOnlyNew)
 	if r.readsTooLittle() {
-		reading.Cursory, reading.Summary = true, false
+		reading.Cursory, reading.Reserves, reading.Summary = true, true, false
 		if reading.Label == Approval {
 			reading.Label, reading.Why, reading.Verdict = Ambiguous, "it read less than half of the files", false
 		}

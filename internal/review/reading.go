@@ -51,7 +51,7 @@ type Reading struct {
 	// Feedback or a nit in ordinary language, and any inline one, is one finding.
 	// A summary that only introduces inline comments has none.
 	Findings []Finding
-	// Reserves is set for a preset's verdict that says more against the change than that it has comments. Objections are its lines
+	// Reserves is set for a preset's verdict that says more against the change than that it has comments, or that it read too little. Objections are its lines
 	// that name a fault or refuse the merge. They may only sum up the findings in its threads, so they are not among the Findings.
 	Reserves   bool
 	Objections []string

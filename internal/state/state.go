@@ -86,7 +86,7 @@ type Seen struct {
 	Findings         []string              `json:"findings,omitempty"` // No longer added to: FindingPosts outlives an edit.
 	FindingPosts     []int64               `json:"finding_posts,omitempty"`
 	PlanAnswers      []string              `json:"plan_answers,omitempty"`
-	BesideBlockers   []string              `json:"beside_blockers,omitempty"`
+	BesideObjections []string              `json:"beside_objections,omitempty"`
 	Admitted         []int64               `json:"admitted,omitempty"`
 	Blockers         []evidence.Remembered `json:"blockers,omitempty"`
 	Untouched        map[string]pr.SHA     `json:"untouched,omitempty"`

@@ -15,7 +15,7 @@ import (
 func (j *judge) carried(e *evidence.Event) (pr.SHA, bool) {
 	from, carry := e.Commits.Oldest, j.policy.Carry
 	switch {
-	case !j.policy.Carries(), e.Source.Medium == evidence.InChannel:
+	case !j.policy.Carries(), e.Source.Medium == evidence.InChannel, e.IsBareNits():
 	case from == "" || !e.Commits.Are(from) || j.isForHead(e) || !j.isOnThisBase(e):
 	case slices.ContainsFunc(j.byAuthor[e.By], func(later *evidence.Event) bool { return later.Kind == evidence.Object && later.After(e) }):
 	case slices.ContainsFunc(j.record.Of(evidence.Order), func(order *evidence.Event) bool { return order.Command.Verb == evidence.Retry && order.After(e) }):

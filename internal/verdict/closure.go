@@ -113,8 +113,7 @@ func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
 	if f.Action() == review.Disputed && !grantsFinding(f.Answer) && approval.After(f.Answer) {
 		return true
 	}
-	// Nits without a summary do not say how much was read.
-	if approval.Reading.OnlyNew || (approval.OnlyNits && approval.Text == "") {
+	if approval.Reading.OnlyNew || approval.IsBareNits() {
 		return false
 	}
 	if approval.Reading.From == "" {
