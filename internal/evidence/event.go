@@ -85,6 +85,8 @@ type Event struct {
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
+	// BesideBlocker is set for a preset's clean verdict that was posted together with a blocker.
+	BesideBlocker bool
 	// AnswersPlan is set for words that are known to answer a promise or an offer.
 	AnswersPlan bool
 	// Doubts is set for an Aside that doubts, retracts or reports a fault.

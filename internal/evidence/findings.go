@@ -47,7 +47,7 @@ func (r *reader) objectionsIn(p *post, reading *review.Reading) []*claim {
 	for _, objection := range reading.Objections {
 		f := review.Finding{Severity: review.Blocker, Body: objection}
 		c := r.raise(f, words.Digest(6, "objection", p.idOf(f)))
-		c.named, c.Finding.Vague, c.Finding.sumsUp = reading.Commit, true, true
+		c.key, c.named, c.Finding.Vague, c.Finding.sumsUp = "objection", reading.Commit, true, true
 		tone := r.sources.Facts.Classify(nil, p.surface, objection).Tone
 		c.Finding.ofWhole = tone.Holds || tone.Persists
 		claims = append(claims, c)

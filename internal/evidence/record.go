@@ -105,8 +105,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	discounted := discountGoAheads(events)
 	markSeconds(events)
 	events = withoutExplainedObjections(events)
-	discountChecks(events)
-	besideObjections := r.approveOnlyNits(events)
+	besideObjections := r.weighReviews(events)
 	r.ignoreRemarks(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Posted: r.posted,

@@ -19,6 +19,8 @@ type Remembered struct {
 	At          time.Time    `json:"at"`
 	URL         string       `json:"url,omitempty"`
 	Level       review.Level `json:"level,omitempty"`
+	// Hold is set for a word not to merge.
+	Hold bool `json:"hold,omitempty"`
 	// AlsoOf is as in [Event].
 	AlsoOf []pr.SHA `json:"also_of,omitempty"`
 	// Summary is the comment that it stood in, if any.
@@ -46,10 +48,14 @@ func (r *Record) Remembering(blockers []Remembered) *Record {
 			by = r.Events[i].By
 		}
 		finding := review.Finding{Severity: review.Blocker, Level: b.Level, Path: b.Path, Body: b.Title}
+		kind := Raise
+		if b.Hold {
+			kind = Hold
+		}
 		joined.Events = append(joined.Events, &Event{
-			Kind: Raise, By: by, At: Position{At: b.At},
+			Kind: kind, By: by, At: Position{At: b.At},
 			Commits: Commits{b.Commit, b.Commit, true}, AlsoOf: b.AlsoOf, Source: Source{Medium: InMemory, URL: b.URL},
-			Finding: &Finding{Finding: finding, IDs: []string{b.ID}, Vague: true, Fingerprint: b.Fingerprint, Private: b.Private},
+			Finding: &Finding{Finding: finding, IDs: []string{b.ID}, Vague: !b.Hold, Fingerprint: b.Fingerprint, Private: b.Private},
 		})
 	}
 	sortEvents(joined.Events)

@@ -20,7 +20,7 @@ type Sources struct {
 	Admitted []int64
 	// PlanAnswers holds the [Event.RevisionKey] of each assent that was seen to answer a promise or an offer, which its author can remove.
 	PlanAnswers []string
-	// BesideObjections holds the keys of the reviews with nits that came with an objection, which may since have been deleted or overwritten.
+	// BesideObjections holds the keys of the presets' statements that would approve, but were seen beside an objection, which may since have been deleted or overwritten.
 	BesideObjections []string
 	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because
 	// the first request is deleted, or because its author is no longer a reviewer.

@@ -107,15 +107,15 @@ func (a *advancer) noteBlockers(v *verdict.Verdict) {
 	seen := &a.state.Seen
 	for _, f := range v.Findings {
 		inSummary := f.Raised.By.Preset != nil && f.Raised.At.Comment != 0 && (!f.IsHold() || f.By.App)
-		if f.Severity != review.Blocker || (f.Raised.Source.Medium == evidence.InPost && !inSummary) || slices.ContainsFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }) {
+		if f.Severity != review.Blocker || (f.Raised.Source.Medium == evidence.InPost && !inSummary) {
 			continue
 		}
-		b := evidence.Remembered{ID: f.ID, Fingerprint: f.Fingerprint(), Reviewer: f.Reviewer, Commit: a.pull.Head, At: f.Raised.At.At, URL: f.URL, Level: f.Level, Private: f.Private}
-		if inSummary {
-			b.Summary, b.Commit, b.AlsoOf = f.Raised.At.Comment, f.Raised.Commits.Newest, f.Raised.AlsoOf
-		}
-		if !f.Private {
-			b.Path, b.Title = f.Path, words.Clip(f.Title(), 80)
+		if known := slices.IndexFunc(seen.Blockers, func(b evidence.Remembered) bool { return b.ID == f.ID }); known >= 0 {
+			if inSummary {
+				// It may have been raised again, on a later commit.
+				seen.Blockers[known] = a.toRemember(f, inSummary)
+			}
+			continue
 		}
 		if len(seen.Blockers) >= MaxTaskFindings && f.Open() {
 			seen.Blockers = where(seen.Blockers, func(old evidence.Remembered) bool {
@@ -123,9 +123,20 @@ func (a *advancer) noteBlockers(v *verdict.Verdict) {
 			})
 		}
 		if len(seen.Blockers) < MaxTaskFindings {
-			seen.Blockers = append(seen.Blockers, b)
+			seen.Blockers = append(seen.Blockers, a.toRemember(f, inSummary))
 		}
 	}
+}
+
+func (a *advancer) toRemember(f *verdict.Finding, inSummary bool) evidence.Remembered {
+	b := evidence.Remembered{ID: f.ID, Fingerprint: f.Fingerprint(), Reviewer: f.Reviewer, Commit: a.pull.Head, At: f.Raised.At.At, URL: f.URL, Level: f.Level, Private: f.Private}
+	if inSummary {
+		b.Summary, b.Commit, b.AlsoOf, b.Hold = f.Raised.At.Comment, f.Raised.Commits.Newest, f.Raised.AlsoOf, f.IsHold()
+	}
+	if !f.Private {
+		b.Path, b.Title = f.Path, words.Clip(f.Title(), 80)
+	}
+	return b
 }
 
 // noteFixes remembers what a fixer's push left alone, and what a mentioned agent's push fixed or should not have touched.

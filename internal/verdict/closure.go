@@ -107,7 +107,8 @@ func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
 	askedSince := slices.ContainsFunc(j.requests, func(request *evidence.Event) bool {
 		return slices.Contains(request.Asks, f.Reviewer) && request.After(f.Raised) && approval.After(request)
 	})
-	if !otherCommit && !askedSince {
+	// Only the head's checks show whether a review without a summary got to its end.
+	if (!otherCommit && !askedSince) || (approval.IsBareNits() && !approval.Commits.Are(j.pull.Head)) {
 		return false
 	}
 	if f.Action() == review.Disputed && !grantsFinding(f.Answer) && approval.After(f.Answer) {

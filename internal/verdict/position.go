@@ -23,7 +23,7 @@ func (j *judge) votesIn(said []*evidence.Event) []vote {
 		if j.cameWithBlocker(e) {
 			votes = append(votes, vote{e, retracted})
 		} else {
-			votes = append(votes, vote{e, j.fateOf(e, said)})
+			votes = append(votes, vote{e, max(j.fateOf(e, said), overtaken.when(e.BesideBlocker))})
 		}
 	}
 	return votes

@@ -1,0 +1,155 @@
+package evidence
+
+import (
+	"slices"
+	"time"
+
+	"reviewloop/internal/pr"
+	"reviewloop/internal/review"
+)
+
+// This file takes the parts of a preset's review together. A bot spreads one review over threads, a summary,
+// a check and a reaction, and no part approves while another objects.
+
+// A bot may also review unasked, and then only the time tells its reviews apart.
+const (
+	longestReview = 15 * time.Minute
+	// postingTime is how long it takes to post a review that is finished.
+	postingTime = 2 * time.Minute
+)
+
+// reviewParts are the events that may be of one review.
+type reviewParts []*Event
+
+// partsWith returns what an event's author has said of what may be the same commit, between the same two requests.
+func partsWith(part *Event, events []*Event) reviewParts {
+	var before, after *Event
+	for _, e := range events {
+		switch asks := slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(part.By.Reviewers, name) }); {
+		case !asks || e.Ignored != "":
+		case !e.After(part):
+			before = e
+		case after == nil:
+			after = e
+		}
+	}
+	var parts reviewParts
+	for _, e := range events {
+		between := (before == nil || !before.After(e)) && (after == nil || after.After(e))
+		if e.By == part.By && !e.Source.IsReply && between && (e.Commits.MayBe(part.Commits.Newest) || e.Commits == Commits{}) {
+			parts = append(parts, e)
+		}
+	}
+	return parts
+}
+
+func (parts reviewParts) any(test func(*Event) bool) bool { return slices.ContainsFunc(parts, test) }
+
+// around returns the parts that came within some time of one of them.
+func (parts reviewParts) around(part *Event, within time.Duration) reviewParts {
+	return slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool { return e.At.At.Sub(part.At.At).Abs() > within })
+}
+
+// explain reports whether a summary's words against the change may only sum up what its author calls a blocker.
+// A review's body speaks only of that review's threads.
+func (parts reviewParts) explain(summary *Event) bool {
+	standsApart := summary.Source.Review == 0 || summary.By.Preset.Streams
+	ofWhole := summary.Finding != nil && summary.Finding.ofWhole
+	return parts.any(func(e *Event) bool {
+		// What block-on has made a nit does not account for a word not to merge.
+		grave := e.Kind == Raise && e.Finding.calledBlocker && !e.Finding.sumsUp && (e.blocks() || !ofWhole)
+		return grave && (e.SharesPost(summary) || (standsApart && e.At.At.Sub(summary.At.At).Abs() <= longestReview))
+	})
+}
+
+// reserve reports whether a summary says more against the change than the findings explain.
+func (parts reviewParts) reserve() bool {
+	return parts.any(func(e *Event) bool {
+		return e.Kind.IsStatement() && e.Reading != nil && e.Reading.Reserves && (e.Reading.Cursory || !parts.explain(e))
+	})
+}
+
+// refuse reports whether a summary refuses the merge, names a fault of its own or says that too little was read.
+func (parts reviewParts) refuse() bool {
+	return parts.any(func(e *Event) bool {
+		return (e.Finding != nil && e.Finding.sumsUp) || (e.Reading != nil && e.Reading.Reserves && e.Reading.Cursory)
+	})
+}
+
+func (e *Event) blocks() bool { return e.Finding != nil && e.Finding.Severity == review.Blocker }
+
+// withoutExplainedObjections leaves out each objection in a summary that only sums up a blocker.
+func withoutExplainedObjections(events []*Event) []*Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool {
+		return e.Finding != nil && e.Finding.sumsUp && partsWith(e, events).explain(e)
+	})
+}
+
+// weighReviews settles which of a preset's statements approve. It returns the keys of those
+// that another part of their review keeps from it, for [Sources.BesideObjections].
+func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
+	tallies := tallyReviews(events)
+	for _, e := range events {
+		if e.By.Preset == nil || e.Reading == nil || e.Formal {
+			continue
+		}
+		key, objected := e.RevisionKey(), false
+		remembered := slices.Contains(r.sources.BesideObjections, key)
+		if e.Kind == Approve && !e.By.Preset.AnswersAsActor {
+			objected = weighCleanVerdict(e, partsWith(e, events), remembered)
+		} else if tallies[reviewOf(e.Source)].isOnlyNits(e) {
+			objected = r.weighNits(e, partsWith(e, events), remembered)
+		}
+		if objected {
+			besideObjections = append(besideObjections, key)
+		}
+	}
+	return besideObjections
+}
+
+// weighCleanVerdict keeps a clean verdict from outvoting the rest of its review, and reports whether that objects.
+func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool {
+	together := parts.around(verdict, postingTime)
+	switch {
+	case parts.around(verdict, longestReview).refuse(), verdict.Source.Medium == InCheck && parts.reserve():
+		verdict.Kind = Unclear
+	case together.any(func(e *Event) bool { return e.Kind == Raise && e.blocks() }):
+		verdict.BesideBlocker = true
+	case remembered:
+		verdict.Kind = Unclear
+	default:
+		return false
+	}
+	return true
+}
+
+// weighNits makes an approval of a finished review that has only nits, unless the rest of it objects, which it reports.
+func (r *reader) weighNits(statement *Event, parts reviewParts, remembered bool) bool {
+	// A review with a summary of its own has no part in another review.
+	bare := statement.Text == ""
+	standsApart := bare || statement.Source.Review == 0
+	switch {
+	case parts.any(func(e *Event) bool { return e.blocks() && (standsApart || e.Source.Review == 0) }):
+	case parts.reserve():
+		statement.Kind = Unclear
+	case bare && parts.any(func(e *Event) bool { return e.Kind == Outage }), remembered:
+	case bare && r.mayGoOn(statement, parts):
+		return false
+	default:
+		statement.Kind, statement.OnlyNits = Approve, true
+		return false
+	}
+	return true
+}
+
+// mayGoOn reports whether a review without a summary may have more to come, or its check did not get to the end.
+func (r *reader) mayGoOn(statement *Event, parts reviewParts) bool {
+	preset := statement.By.Preset
+	unfinished := func(check pr.Check) bool {
+		replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool { return other.Name == check.Name && other.ID > check.ID })
+		return preset.OwnsCheck(check.Name) && check.State != pr.Passed && !replaced
+	}
+	threads := len(slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool { return e.Source.Surface != onInline || !e.Kind.IsStatement() }))
+	expectsMore := func(e *Event) bool { return e.Kind == Working || (e.Reading != nil && e.Reading.Announced > threads) }
+	return preset.Streams || parts.any(expectsMore) || (statement.Commits.MayBe(r.pull.Head) && slices.ContainsFunc(r.pull.Checks, unfinished))
+}
