@@ -71,29 +71,39 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 			return f.compareAll(before, after)
 		}
 		place.Path = f.fullPath(place, from, pathsIn(before, after))
-		was, wasKnown := patchIn(before, place.Path)
-		is, isKnown := patchIn(after, place.Path)
-		passage := f.passageAt(place, was, 0)
-		if passage == nil && place.Last != 0 && !place.OldSide {
-			var telling bool
-			if passage, telling = f.standIn(place, was, is); !telling && isKnown {
-				return Unknown
-			}
+		result := f.compareText(place, before, after)
+		if result == Differs && f.editsElsewhere(place, before, after) {
+			return Same
 		}
-		switch {
-		case mayHaveMoved(before, after, place.Path, passage):
-			return Unknown
-		case len(passage) == 0 || !wasKnown || !isKnown:
-			return f.compareOwn(before, after, place.Path)
-		case was.differsIn(is, passage) && was.differsIn(is, was.setApart(passage, place.First)):
-			if edited := lineChanges(before, after, place.Path); slices.ContainsFunc(passage, func(line string) bool { return edited[line] != 0 }) {
-				return Differs
-			}
-			// Only lines that the pull request leaves alone have changed, or something has come between them.
-			return f.unlessByBase(before, after, place.Path)
-		}
-		return Same
+		return result
 	})
+}
+
+// compareText is Compare for a place in a file, which it follows by its text.
+func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
+	was, wasKnown := patchIn(before, place.Path)
+	is, isKnown := patchIn(after, place.Path)
+	passage := f.passageAt(place, was, 0)
+	if passage == nil && place.Last != 0 && !place.OldSide {
+		var telling bool
+		if passage, telling = f.standIn(place, was, is); !telling && isKnown {
+			return Unknown
+		}
+	}
+	switch {
+	case mayHaveMoved(before, after, place.Path, passage):
+		return Unknown
+	case len(passage) == 0 || !wasKnown || !isKnown:
+		return f.compareOwn(before, after, place.Path)
+	case is.addsAsOften(was, passage):
+	case was.differsIn(is, passage) && was.differsIn(is, was.setApart(passage, place.First)):
+		if edited := lineChanges(before, after, place.Path); slices.ContainsFunc(passage, func(line string) bool { return edited[line] != 0 }) {
+			return Differs
+		}
+		// Only lines that the pull request leaves alone have changed, or something has come between them.
+		return f.unlessByBase(before, after, place.Path)
+	}
+	return Same
 }
 
 // standIn returns what has replaced a place's lines in one patch, and whether comparing that with a later patch tells anything.
@@ -189,6 +199,9 @@ func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
 	earlier := was.changedLines()
 	if slices.ContainsFunc(is.changedLines(), func(line string) bool { return line[0] == '+' && !slices.Contains(earlier, line) }) {
 		return Differs
+	} else if f.pull.Base != f.pull.Repository.DefaultBranch {
+		// A rewritten base no longer shows what it has dropped.
+		return Unknown
 	}
 	return f.unlessByBase(before, after, path)
 }

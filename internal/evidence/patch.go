@@ -165,6 +165,23 @@ func (p patch) differsIn(other patch, passage []string) bool {
 	return differs(passage) || (p.gain(passage) == 0 && slices.ContainsFunc(passage, func(line string) bool { return differs([]string{line}) }))
 }
 
+// addsAsOften reports whether an earlier patch added a passage, and this one still does so as often, wherever that is.
+func (p patch) addsAsOften(earlier patch, passage []string) bool {
+	copies := func(of patch) (n int) {
+		for _, e := range of.edits {
+			var added side
+			for _, line := range e.lines {
+				if line[0] == '+' {
+					added.lines = append(added.lines, line[1:])
+				}
+			}
+			n += len(copiesIn([]side{added}, passage))
+		}
+		return n
+	}
+	return copies(earlier) > 0 && copies(p) >= copies(earlier)
+}
+
 // changedLines returns the removed and added lines in order, each with its sign.
 func (p patch) changedLines() []string {
 	var lines []string
