@@ -71,6 +71,11 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 			return f.compareAll(before, after)
 		}
 		place.Path = f.fullPath(place, from, pathsIn(before, after))
+		_, had := fileIn(before, place.Path)
+		if _, has := fileIn(after, place.Path); !had && !has && f.compareAll(before, after) != Same {
+			// It may go by another name in both.
+			return Unknown
+		}
 		result := f.compareText(place, before, after)
 		if result == Differs && f.editsElsewhere(place, before, after) {
 			return Same

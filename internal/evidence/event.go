@@ -153,7 +153,7 @@ type Source struct {
 	Surface review.Surface
 	ID      int64
 	URL     string
-	// PostedAt is when the post was first made. It is zero for what is no post.
+	// PostedAt is when the post was first made, or the check began. It is zero for anything else.
 	PostedAt time.Time
 	// Review is the review that the post is, or that opened its thread.
 	Review int64
@@ -176,6 +176,16 @@ func (e *Event) CameBy(deadline time.Time) bool {
 
 // IsBareNits reports whether it is an approval made of nits without a summary, which does not say how much was read.
 func (e *Event) IsBareNits() bool { return e.OnlyNits && e.Text == "" }
+
+// MayAnswer reports whether it comes of a review that a request may have begun: a later one, of that commit.
+func (e *Event) MayAnswer(request *Event) bool {
+	beganEarlier := e.Source.Medium == InCheck && e.Source.PostedAt.Before(request.At.At)
+	return e.After(request) && !beganEarlier && request.mayShareCommit(e)
+}
+
+func (e *Event) mayShareCommit(other *Event) bool {
+	return e.Commits == Commits{} || e.Commits.MayBe(other.Commits.Newest) || e.Commits.MayBe(other.Commits.Oldest)
+}
 
 // SharesPost reports whether both events come from one post or one review.
 func (e *Event) SharesPost(other *Event) bool {
@@ -217,8 +227,8 @@ type Finding struct {
 	Fingerprint string
 	Private     bool
 
-	// calledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it.
-	calledBlocker bool
+	// CalledBlocker is set if it blocks by its author's own marks, whatever block-on makes of it.
+	CalledBlocker bool
 	// sumsUp is set for one of [review.Reading.Objections], and ofWhole if that is a word not to merge, or says that a fault is still there.
 	sumsUp, ofWhole bool
 }

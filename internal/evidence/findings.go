@@ -106,5 +106,5 @@ func (r *reader) raise(f review.Finding, id string) *claim {
 	} else if f.Level != "" && r.policy.BlockOn != "" {
 		f.Severity = review.Blocker
 	}
-	return &claim{Event: Event{Kind: Raise, Finding: &Finding{Finding: f, calledBlocker: calledBlocker}, Text: f.Body}, key: key, wording: wording, name: id}
+	return &claim{Event: Event{Kind: Raise, Finding: &Finding{Finding: f, CalledBlocker: calledBlocker}, Text: f.Body}, key: key, wording: wording, name: id}
 }

@@ -14,8 +14,8 @@ import (
 // A bot may also review unasked, and then only the time tells its reviews apart.
 const (
 	longestReview = 15 * time.Minute
-	// postingTime is how long it takes to post a review that is finished.
-	postingTime = 2 * time.Minute
+	// PostingTime is how long it takes to post a review that is finished.
+	PostingTime = 2 * time.Minute
 )
 
 // reviewParts are the events that may be of one review.
@@ -26,7 +26,7 @@ func partsWith(part *Event, events []*Event) reviewParts {
 	var before, after *Event
 	for _, e := range events {
 		switch asks := slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(part.By.Reviewers, name) }); {
-		case !asks || e.Ignored != "":
+		case !asks || e.Ignored != "" || !e.mayShareCommit(part):
 		case !e.After(part):
 			before = e
 		case after == nil:
@@ -36,7 +36,9 @@ func partsWith(part *Event, events []*Event) reviewParts {
 	var parts reviewParts
 	for _, e := range events {
 		between := (before == nil || !before.After(e)) && (after == nil || after.After(e))
-		if e.By == part.By && !e.Source.IsReply && between && (e.Commits.MayBe(part.Commits.Newest) || e.Commits == Commits{}) {
+		// The loop answers a refusal at once, by asking again, while the rest of that review may be on its way.
+		justBefore := e.refuses() && e.Source.Surface != part.Source.Surface && part.After(e) && part.At.At.Sub(e.At.At) <= PostingTime
+		if e.By == part.By && !e.Source.IsReply && (between || justBefore) && e.mayShareCommit(part) {
 			parts = append(parts, e)
 		}
 	}
@@ -57,7 +59,7 @@ func (parts reviewParts) explain(summary *Event) bool {
 	ofWhole := summary.Finding != nil && summary.Finding.ofWhole
 	return parts.any(func(e *Event) bool {
 		// What block-on has made a nit does not account for a word not to merge.
-		grave := e.Kind == Raise && e.Finding.calledBlocker && !e.Finding.sumsUp && (e.blocks() || !ofWhole)
+		grave := e.Kind == Raise && e.Finding.CalledBlocker && !e.Finding.sumsUp && (e.blocks() || !ofWhole)
 		return grave && (e.SharesPost(summary) || (standsApart && e.At.At.Sub(summary.At.At).Abs() <= longestReview))
 	})
 }
@@ -69,11 +71,19 @@ func (parts reviewParts) reserve() bool {
 	})
 }
 
-// refuse reports whether a summary refuses the merge, names a fault of its own or says that too little was read.
-func (parts reviewParts) refuse() bool {
-	return parts.any(func(e *Event) bool {
-		return (e.Finding != nil && e.Finding.sumsUp) || (e.Reading != nil && e.Reading.Reserves && e.Reading.Cursory)
-	})
+// threads counts the threads that are still there.
+func (parts reviewParts) threads() int {
+	return len(slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool { return e.Source.Surface != onInline || !e.Kind.IsStatement() }))
+}
+
+// refuses reports whether it is a summary's own objection, or its word that too little was read.
+func (e *Event) refuses() bool {
+	return (e.Finding != nil && e.Finding.sumsUp) || (e.Reading != nil && e.Reading.Reserves && e.Reading.Cursory)
+}
+
+// announcesMore reports whether it is a summary that counts more threads than these.
+func (e *Event) announcesMore(threads int) bool {
+	return e.Kind.IsStatement() && e.Reading != nil && e.Reading.Announced > threads
 }
 
 func (e *Event) blocks() bool { return e.Finding != nil && e.Finding.Severity == review.Blocker }
@@ -109,11 +119,16 @@ func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 
 // weighCleanVerdict keeps a clean verdict from outvoting the rest of its review, and reports whether that objects.
 func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool {
-	together := parts.around(verdict, postingTime)
+	near, threads := parts.around(verdict, longestReview), parts.threads()
+	contradicts := func(e *Event) bool {
+		// A review has one summary on each surface, so a second one is a new review.
+		replaced := e.Source.Medium == verdict.Source.Medium && e.Source.Surface == verdict.Source.Surface
+		return !replaced && (e.refuses() || e.announcesMore(threads))
+	}
 	switch {
-	case parts.around(verdict, longestReview).refuse(), verdict.Source.Medium == InCheck && parts.reserve():
+	case near.any(contradicts), verdict.Source.Medium == InCheck && parts.reserve():
 		verdict.Kind = Unclear
-	case together.any(func(e *Event) bool { return e.Kind == Raise && e.blocks() }):
+	case near.any(func(e *Event) bool { return e.Kind == Raise && e.blocks() && e.At.At.Sub(verdict.At.At) <= PostingTime }):
 		verdict.BesideBlocker = true
 	case remembered:
 		verdict.Kind = Unclear
@@ -149,7 +164,7 @@ func (r *reader) mayGoOn(statement *Event, parts reviewParts) bool {
 		replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool { return other.Name == check.Name && other.ID > check.ID })
 		return preset.OwnsCheck(check.Name) && check.State != pr.Passed && !replaced
 	}
-	threads := len(slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool { return e.Source.Surface != onInline || !e.Kind.IsStatement() }))
-	expectsMore := func(e *Event) bool { return e.Kind == Working || (e.Reading != nil && e.Reading.Announced > threads) }
+	threads := parts.threads()
+	expectsMore := func(e *Event) bool { return e.Kind == Working || e.announcesMore(threads) }
 	return preset.Streams || parts.any(expectsMore) || (statement.Commits.MayBe(r.pull.Head) && slices.ContainsFunc(r.pull.Checks, unfinished))
 }

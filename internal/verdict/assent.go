@@ -56,13 +56,13 @@ func goesBackOn(e *evidence.Event, thread *pr.Thread) bool {
 	return e.Source.Thread == thread && (e.Kind == evidence.Doubt || e.Kind == evidence.Aside)
 }
 
-// approvesDroppedChange reports whether a reply such as "LGTM" was about a change that the head no longer has.
+// approvesDroppedChange reports whether a reply such as "LGTM" may have been about a change that the head no longer has.
 func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
 	place, raised := evidence.PlaceOf(f.Raised), f.Raised.Commits.Newest
-	if e.Reading.Tone.Withdraws || e.Commits.MayBe(raised) {
+	if e.Reading.Tone.Withdraws || e.Commits.MayBe(raised) || e.Commits.Are(j.pull.Head) {
 		return false
 	}
-	return !j.isOfOurCode(e, f) || (j.Compare(place, raised, e.Commits.Oldest) == evidence.Differs && j.Compare(place, raised, j.pull.Head) == evidence.Same)
+	return !j.isOfOurCode(e, f) || (j.Compare(place, raised, e.Commits.Oldest) != evidence.Same && j.Compare(place, raised, j.pull.Head) != evidence.Differs)
 }
 
 // answersPlan reports whether words answer what another said of the fault, as the record shows or a tick saw. It notes

@@ -243,6 +243,12 @@ func (j *judge) quietAt(s *Standing) time.Time {
 	if j.policy.QuietPeriod == 0 || s.Final || s.Request.Clarifying || !j.isOpen(s, request) {
 		return time.Time{}
 	}
+	brokeOff := func(c pr.Check) bool {
+		return s.Preset != nil && s.Preset.OwnsCheck(c.Name) && c.State != pr.Passed && c.State != pr.Skipped
+	}
+	if slices.ContainsFunc(j.pull.Checks, brokeOff) {
+		return time.Time{}
+	}
 	asked, answered := false, false
 	for _, e := range j.events {
 		switch {

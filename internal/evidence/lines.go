@@ -1,0 +1,107 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"reviewloop/internal/pr"
+)
+
+// This file finds a place by its position, since its text may stand elsewhere in its file too.
+
+// span is the lines from first up to, but not including, end. An empty one is the seam between two lines.
+type span struct{ first, end int }
+
+// editsElsewhere reports whether two diffs are known to be alike at a place, whatever else they do to its file.
+func (f *fetcher) editsElsewhere(place Place, before, after *pr.Diff) bool {
+	return place.Last != 0 && (f.keepsLines(place, before, after) || f.editsBaseAlike(place, before, after))
+}
+
+// keepsLines reports whether what has become of a place's lines in one diff is untouched in another, when their hunks are aligned.
+func (f *fetcher) keepsLines(place Place, before, after *pr.Diff) bool {
+	anchored, _ := patchIn(f.ownDiff(place.Anchor), place.Path)
+	was, wasKnown := patchIn(before, place.Path)
+	is, isKnown := patchIn(after, place.Path)
+	if place.OldSide || !wasKnown || !isKnown || anchored.passage(false, place.First, place.Last, 0) == nil {
+		return false
+	}
+	first := 0
+	for _, s := range anchored.new {
+		first += max(0, min(len(s.lines), place.First-s.first))
+	}
+	lines, _ := span{first, first + place.Last - place.First + 1}.follow(anchored.shownLines(), was.shownLines())
+	_, touched := lines.follow(was.shownLines(), is.shownLines())
+	return !touched
+}
+
+// shownLines returns the new side of all hunks.
+func (p patch) shownLines() []string {
+	var lines []string
+	for _, s := range p.new {
+		lines = append(lines, s.lines...)
+	}
+	return lines
+}
+
+// follow returns what stands for some lines of a text in a later one, and whether they were edited. A seam is edited by what adjoins it.
+func (s span) follow(text, later []string) (moved span, touched bool) {
+	moved = s
+	for _, d := range lcs.DiffLines(text, later) {
+		switch gained := d.ReplEnd - d.End; {
+		case (d.Start < s.end && d.End > s.first) || (s.first == s.end && d.Start <= s.end+1 && d.End >= s.first-1):
+			if touched = true; d.Start <= s.first {
+				moved.first = d.ReplStart
+			}
+			moved.end = max(d.ReplEnd, s.end+gained)
+		case d.End <= s.first:
+			moved = span{s.first + gained, s.end + gained}
+		}
+	}
+	return moved, touched
+}
+
+// editsBaseAlike reports whether two diffs make the same edits to the lines of the base that a place stands for.
+func (f *fetcher) editsBaseAlike(place Place, before, after *pr.Diff) bool {
+	anchor := f.ownDiff(place.Anchor)
+	anchored, known := patchIn(anchor, place.Path)
+	lines := span{place.First, place.Last + 1}
+	if !place.OldSide {
+		lines = span{anchored.replacedBy(place.First).first, anchored.replacedBy(place.Last).end}
+	}
+	editsIn := func(diff *pr.Diff) []string {
+		own, ownKnown := patchIn(diff, place.Path)
+		base, baseKnown := patch{}, true
+		if diff.MergeBase != anchor.MergeBase {
+			base, baseKnown = patchIn(f.diff(anchor.MergeBase, diff.MergeBase), place.Path)
+		}
+		known = known && ownKnown && baseKnown
+		return own.editsAt(span{base.shift(lines.first), base.shift(lines.end)})
+	}
+	return slices.Equal(editsIn(before), editsIn(after)) && known
+}
+
+// replacedBy returns what a line of the new file stands for: that line of the old one, or all that its edit removed.
+func (p patch) replacedBy(line int) span {
+	gained := 0
+	for _, e := range p.edits {
+		if line < e.at+gained {
+			break
+		} else if line < e.at+gained+e.added {
+			return span{e.at, e.at + e.removed}
+		}
+		gained += e.added - e.removed
+	}
+	return span{line - gained, line - gained + 1}
+}
+
+// editsAt returns the removed and added lines of the edits that overlap or adjoin some lines.
+func (p patch) editsAt(lines span) []string {
+	var changed []string
+	for _, e := range p.edits {
+		if e.at <= lines.end && e.at+e.removed >= lines.first {
+			changed = append(changed, e.lines...)
+		}
+	}
+	return changed
+}
