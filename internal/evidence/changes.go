@@ -76,8 +76,11 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 			// It may go by another name in both.
 			return Unknown
 		}
+		if sameContents(before, after, place.Path) {
+			return Same
+		}
 		result := f.compareText(place, before, after)
-		if result == Differs && f.editsElsewhere(place, before, after) {
+		if result == Differs && place.Last != 0 && f.editsElsewhere(place, before, after) {
 			return Same
 		}
 		return result
@@ -107,6 +110,10 @@ func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 		}
 		// Only lines that the pull request leaves alone have changed, or something has come between them.
 		return f.unlessByBase(before, after, place.Path)
+	}
+	if was.gain(passage) != 0 && !f.editsElsewhere(place, before, after) {
+		// Its text is still in the file, but not in its place.
+		return Unknown
 	}
 	return Same
 }
@@ -148,7 +155,7 @@ func mayHaveMoved(before, after *pr.Diff, path string, passage []string) bool {
 		if file.Path == now.Path || (known && was.Patch == file.Patch) {
 			return false
 		}
-		return (!has && !known && file.Blob == old.Blob) || ((!has || isDistinctive(passage)) && passage != nil && parsePatch(file.Patch).gain(passage) > parsePatch(was.Patch).gain(passage))
+		return (!known && file.Blob == old.Blob) || ((!has || isDistinctive(passage)) && passage != nil && parsePatch(file.Patch).gain(passage) > parsePatch(was.Patch).gain(passage))
 	})
 }
 
@@ -177,7 +184,7 @@ func compareFile(before, after *pr.Diff, path string) Comparison {
 	old, hadFile := fileIn(before, path)
 	now, hasFile := fileIn(after, path)
 	switch {
-	case wasKnown && isKnown && slices.Equal(was.changedLines(), is.changedLines()):
+	case sameContents(before, after, path), wasKnown && isKnown && slices.Equal(was.changedLines(), is.changedLines()):
 		return Same
 	case wasKnown && isKnown:
 		return Differs
@@ -217,7 +224,7 @@ func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
 		return Differs
 	}
 	base := f.diff(before.MergeBase, after.MergeBase)
-	if _, changed := fileIn(base, path); changed || base.Cut {
+	if _, changed := fileIn(base, pathInBase(before, path)); changed || base.Cut {
 		return Unknown
 	}
 	return Differs

@@ -85,7 +85,7 @@ type Event struct {
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
-	// BesideBlocker is set for a preset's clean verdict that was posted together with a blocker.
+	// BesideBlocker is set for a bot's clean verdict whose review has a blocker in another post.
 	BesideBlocker bool
 	// AnswersPlan is set for words that are known to answer a promise or an offer.
 	AnswersPlan bool
@@ -177,13 +177,13 @@ func (e *Event) CameBy(deadline time.Time) bool {
 // IsBareNits reports whether it is an approval made of nits without a summary, which does not say how much was read.
 func (e *Event) IsBareNits() bool { return e.OnlyNits && e.Text == "" }
 
-// MayAnswer reports whether it comes of a review that a request may have begun: a later one, of that commit.
+// MayAnswer reports whether it comes of a review that began after a request.
 func (e *Event) MayAnswer(request *Event) bool {
-	beganEarlier := e.Source.Medium == InCheck && e.Source.PostedAt.Before(request.At.At)
-	return e.After(request) && !beganEarlier && request.mayShareCommit(e)
+	return e.After(request) && (e.Source.Medium != InCheck || !e.Source.PostedAt.Before(request.At.At))
 }
 
-func (e *Event) mayShareCommit(other *Event) bool {
+// MayShareCommit reports whether it may belong to the same commit as another event.
+func (e *Event) MayShareCommit(other *Event) bool {
 	return e.Commits == Commits{} || e.Commits.MayBe(other.Commits.Newest) || e.Commits.MayBe(other.Commits.Oldest)
 }
 

@@ -15,7 +15,7 @@ type span struct{ first, end int }
 
 // editsElsewhere reports whether two diffs are known to be alike at a place, whatever else they do to its file.
 func (f *fetcher) editsElsewhere(place Place, before, after *pr.Diff) bool {
-	return place.Last != 0 && (f.keepsLines(place, before, after) || f.editsBaseAlike(place, before, after))
+	return f.keepsLines(place, before, after) || f.editsBaseAlike(place, before, after)
 }
 
 // keepsLines reports whether what has become of a place's lines in one diff is untouched in another, when their hunks are aligned.
@@ -49,7 +49,7 @@ func (s span) follow(text, later []string) (moved span, touched bool) {
 	moved = s
 	for _, d := range lcs.DiffLines(text, later) {
 		switch gained := d.ReplEnd - d.End; {
-		case (d.Start < s.end && d.End > s.first) || (s.first == s.end && d.Start <= s.end+1 && d.End >= s.first-1):
+		case (d.Start < s.end && d.End > s.first) || (s.first == s.end && d.Start <= s.end && d.End >= s.first):
 			if touched = true; d.Start <= s.first {
 				moved.first = d.ReplStart
 			}
@@ -69,16 +69,19 @@ func (f *fetcher) editsBaseAlike(place Place, before, after *pr.Diff) bool {
 	if !place.OldSide {
 		lines = span{anchored.replacedBy(place.First).first, anchored.replacedBy(place.Last).end}
 	}
-	editsIn := func(diff *pr.Diff) []string {
-		own, ownKnown := patchIn(diff, place.Path)
-		base, baseKnown := patch{}, true
-		if diff.MergeBase != anchor.MergeBase {
-			base, baseKnown = patchIn(f.diff(anchor.MergeBase, diff.MergeBase), place.Path)
-		}
-		known = known && ownKnown && baseKnown
-		return own.editsAt(span{base.shift(lines.first), base.shift(lines.end)})
+	was, wasKnown := f.editsAtBase(lines, anchor, before, place.Path)
+	is, isKnown := f.editsAtBase(lines, anchor, after, place.Path)
+	return known && wasKnown && isKnown && slices.Equal(was, is)
+}
+
+// editsAtBase returns what a diff does to some lines of an earlier diff's base, and whether that is known.
+func (f *fetcher) editsAtBase(lines span, earlier, diff *pr.Diff, path string) ([]string, bool) {
+	own, ownKnown := patchIn(diff, path)
+	base, baseKnown := patch{}, true
+	if diff.MergeBase != earlier.MergeBase {
+		base, baseKnown = patchIn(f.diff(earlier.MergeBase, diff.MergeBase), pathInBase(earlier, path))
 	}
-	return slices.Equal(editsIn(before), editsIn(after)) && known
+	return own.editsAt(span{base.shift(lines.first), base.shift(lines.end)}), ownKnown && baseKnown
 }
 
 // replacedBy returns what a line of the new file stands for: that line of the old one, or all that its edit removed.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aymanbagabas/go-udiff/lcs"
+
 	"reviewloop/internal/pr"
 )
 
@@ -28,7 +30,11 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 		for _, margin := range []int{0, 1, 3} {
 			if passage := f.passageAt(place, was, margin); passage != nil && was.gain(passage) != became.gain(passage) {
 				around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
-				return known && kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)
+				backInPlace := f.editsElsewhere(place, before, now) && !f.editsElsewhere(place, before, fixed)
+				if !known || backInPlace || mayHaveMoved(before, now, place.Path, passage) {
+					return false
+				}
+				return kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)
 			}
 		}
 		paths := pathsIn(before, fixed)
@@ -37,7 +43,9 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 		}
 		// It is unknown which part was for this finding, so none may have been taken back.
 		return slices.ContainsFunc(paths, func(path string) bool { return keepsChange(before, fixed, now, path) }) &&
-			!slices.ContainsFunc(paths, func(path string) bool { return undoesPart(before, fixed, now, path) })
+			!slices.ContainsFunc(paths, func(path string) bool {
+				return undoesPart(before, fixed, now, path) || f.undoesEdit(before, fixed, now, path) || mayHaveMoved(before, now, path, nil)
+			})
 	})
 }
 
@@ -82,6 +90,24 @@ func undoesPart(before, fixed, now *pr.Diff, path string) bool {
 		}
 	}
 	return len(left) < len(made)
+}
+
+// undoesEdit is undoesPart by position, where other lines of the file have changed too.
+func (f *fetcher) undoesEdit(before, fixed, now *pr.Diff, path string) bool {
+	was, _ := patchIn(before, path)
+	became, _ := patchIn(fixed, path)
+	is, _ := patchIn(now, path)
+	backInBase := func(e edit) bool {
+		lines := span{e.at, e.at + e.removed}
+		own, _ := f.editsAtBase(lines, before, now, path)
+		return !slices.Equal(was.editsAt(lines), became.editsAt(lines)) && slices.Equal(was.editsAt(lines), own)
+	}
+	backInHunks := func(d lcs.Diff) bool {
+		_, touched := span{d.Start, d.End}.follow(was.shownLines(), is.shownLines())
+		return !touched
+	}
+	return slices.ContainsFunc(slices.Concat(was.edits, became.edits), backInBase) ||
+		slices.ContainsFunc(lcs.DiffLines(was.shownLines(), became.shownLines()), backInHunks)
 }
 
 // lineChanges returns, for each line of a file, how many more of it there are after than before.

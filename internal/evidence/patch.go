@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -212,6 +213,19 @@ func fileIn(diff *pr.Diff, path string) (pr.File, bool) {
 		return pr.File{}, false
 	}
 	return diff.Files[i], true
+}
+
+// pathInBase returns the name that a file has in a diff's base.
+func pathInBase(diff *pr.Diff, path string) string {
+	file, _ := fileIn(diff, path)
+	return cmp.Or(file.OldPath, path)
+}
+
+// sameContents reports whether two diffs both have a file, and leave it byte for byte the same.
+func sameContents(before, after *pr.Diff, path string) bool {
+	old, had := fileIn(before, path)
+	now, has := fileIn(after, path)
+	return had && has && old.Blob != "" && old.Blob == now.Blob && old.Removed == now.Removed
 }
 
 // patchIn returns a file's patch, and whether that is known.

@@ -25,8 +25,10 @@ type reviewParts []*Event
 func partsWith(part *Event, events []*Event) reviewParts {
 	var before, after *Event
 	for _, e := range events {
-		switch asks := slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(part.By.Reviewers, name) }); {
-		case !asks || e.Ignored != "" || !e.mayShareCommit(part):
+		switch asks := slices.ContainsFunc(e.Asks, func(name string) bool {
+			return len(part.By.Reviewers) == 0 || slices.Contains(part.By.Reviewers, name)
+		}); {
+		case !asks || e.Ignored != "" || !e.MayShareCommit(part):
 		case !e.After(part):
 			before = e
 		case after == nil:
@@ -38,7 +40,7 @@ func partsWith(part *Event, events []*Event) reviewParts {
 		between := (before == nil || !before.After(e)) && (after == nil || after.After(e))
 		// The loop answers a refusal at once, by asking again, while the rest of that review may be on its way.
 		justBefore := e.refuses() && e.Source.Surface != part.Source.Surface && part.After(e) && part.At.At.Sub(e.At.At) <= PostingTime
-		if e.By == part.By && !e.Source.IsReply && (between || justBefore) && e.mayShareCommit(part) {
+		if e.By == part.By && !e.Source.IsReply && (between || justBefore) && e.MayShareCommit(part) {
 			parts = append(parts, e)
 		}
 	}
@@ -46,11 +48,6 @@ func partsWith(part *Event, events []*Event) reviewParts {
 }
 
 func (parts reviewParts) any(test func(*Event) bool) bool { return slices.ContainsFunc(parts, test) }
-
-// around returns the parts that came within some time of one of them.
-func (parts reviewParts) around(part *Event, within time.Duration) reviewParts {
-	return slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool { return e.At.At.Sub(part.At.At).Abs() > within })
-}
 
 // explain reports whether a summary's words against the change may only sum up what its author calls a blocker.
 // A review's body speaks only of that review's threads.
@@ -81,6 +78,11 @@ func (e *Event) refuses() bool {
 	return (e.Finding != nil && e.Finding.sumsUp) || (e.Reading != nil && e.Reading.Reserves && e.Reading.Cursory)
 }
 
+// excludes reports whether it is the body of a review, and so speaks for no thread or body of another.
+func (e *Event) excludes(other *Event) bool {
+	return e.Source.Review != 0 && e.Text != "" && other.Source.Review != 0 && other.Source.Review != e.Source.Review
+}
+
 // announcesMore reports whether it is a summary that counts more threads than these.
 func (e *Event) announcesMore(threads int) bool {
 	return e.Kind.IsStatement() && e.Reading != nil && e.Reading.Announced > threads
@@ -95,19 +97,19 @@ func withoutExplainedObjections(events []*Event) []*Event {
 	})
 }
 
-// weighReviews settles which of a preset's statements approve. It returns the keys of those
+// weighReviews settles which of the bots' statements approve. It returns the keys of those
 // that another part of their review keeps from it, for [Sources.BesideObjections].
 func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 	tallies := tallyReviews(events)
 	for _, e := range events {
-		if e.By.Preset == nil || e.Reading == nil || e.Formal {
+		if !e.By.IsBot() || e.Reading == nil || e.Formal {
 			continue
 		}
 		key, objected := e.RevisionKey(), false
 		remembered := slices.Contains(r.sources.BesideObjections, key)
-		if e.Kind == Approve && !e.By.Preset.AnswersAsActor {
+		if e.Kind == Approve && (e.By.App || !e.By.Preset.AnswersAsActor) {
 			objected = weighCleanVerdict(e, partsWith(e, events), remembered)
-		} else if tallies[reviewOf(e.Source)].isOnlyNits(e) {
+		} else if e.By.Preset != nil && tallies[reviewOf(e.Source)].isOnlyNits(e) {
 			objected = r.weighNits(e, partsWith(e, events), remembered)
 		}
 		if objected {
@@ -119,7 +121,11 @@ func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 
 // weighCleanVerdict keeps a clean verdict from outvoting the rest of its review, and reports whether that objects.
 func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool {
-	near, threads := parts.around(verdict, longestReview), parts.threads()
+	threads := parts.threads()
+	began := pr.Sooner(verdict.Source.PostedAt, verdict.At.At.Add(-longestReview))
+	near := reviewParts(slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool {
+		return e.At.At.Before(began) || e.At.At.Sub(verdict.At.At) > PostingTime
+	}))
 	contradicts := func(e *Event) bool {
 		// A review has one summary on each surface, so a second one is a new review.
 		replaced := e.Source.Medium == verdict.Source.Medium && e.Source.Surface == verdict.Source.Surface
@@ -128,7 +134,7 @@ func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool 
 	switch {
 	case near.any(contradicts), verdict.Source.Medium == InCheck && parts.reserve():
 		verdict.Kind = Unclear
-	case near.any(func(e *Event) bool { return e.Kind == Raise && e.blocks() && e.At.At.Sub(verdict.At.At) <= PostingTime }):
+	case near.any(func(e *Event) bool { return e.Kind == Raise && e.blocks() && !verdict.excludes(e) }):
 		verdict.BesideBlocker = true
 	case remembered:
 		verdict.Kind = Unclear
@@ -140,11 +146,9 @@ func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool 
 
 // weighNits makes an approval of a finished review that has only nits, unless the rest of it objects, which it reports.
 func (r *reader) weighNits(statement *Event, parts reviewParts, remembered bool) bool {
-	// A review with a summary of its own has no part in another review.
 	bare := statement.Text == ""
-	standsApart := bare || statement.Source.Review == 0
 	switch {
-	case parts.any(func(e *Event) bool { return e.blocks() && (standsApart || e.Source.Review == 0) }):
+	case parts.any(func(e *Event) bool { return e.blocks() && !statement.excludes(e) }):
 	case parts.reserve():
 		statement.Kind = Unclear
 	case bare && parts.any(func(e *Event) bool { return e.Kind == Outage }), remembered:
