@@ -87,6 +87,17 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 	})
 }
 
+// Keeps reports whether a place is surely the same in two commits. To [Inquiry.Compare] it also is if its text is still in the file.
+func (q *Inquiry) Keeps(place Place, from, to pr.SHA) bool {
+	if same := q.Compare(place, from, to) == Same; !same || from == to || place.Last == 0 {
+		return same
+	}
+	return answer(q, q.question("keeps "+place.String(), from, to), func(f *fetcher) bool {
+		before, after := f.ownDiff(from), f.ownDiff(to)
+		return f.compareOwn(before, after, place.Path) == Same || (f.isAsAnchored(place, before) && f.isAsAnchored(place, after))
+	})
+}
+
 // compareText is Compare for a place in a file, which it follows by its text.
 func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 	was, wasKnown := patchIn(before, place.Path)
@@ -99,7 +110,7 @@ func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 		}
 	}
 	switch {
-	case mayHaveMoved(before, after, place.Path, passage):
+	case mayHaveMoved(before, after, place.Path, passage), f.baseTookOver(before, after, place.Path, passage):
 		return Unknown
 	case len(passage) == 0 || !wasKnown || !isKnown:
 		return f.compareOwn(before, after, place.Path)
@@ -110,10 +121,6 @@ func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 		}
 		// Only lines that the pull request leaves alone have changed, or something has come between them.
 		return f.unlessByBase(before, after, place.Path)
-	}
-	if was.gain(passage) != 0 && !f.editsElsewhere(place, before, after) {
-		// Its text is still in the file, but not in its place.
-		return Unknown
 	}
 	return Same
 }
@@ -150,6 +157,7 @@ func (f *fetcher) fullPath(place Place, commit pr.SHA, changed []string) string 
 func mayHaveMoved(before, after *pr.Diff, path string, passage []string) bool {
 	old, had := fileIn(before, path)
 	now, has := fileIn(after, path)
+	has = has && !now.Removed
 	return had && slices.ContainsFunc(after.Files, func(file pr.File) bool {
 		was, known := fileIn(before, file.Path)
 		if file.Path == now.Path || (known && was.Patch == file.Patch) {
@@ -157,6 +165,20 @@ func mayHaveMoved(before, after *pr.Diff, path string, passage []string) bool {
 		}
 		return (!known && file.Blob == old.Blob) || ((!has || isDistinctive(passage)) && passage != nil && parsePatch(file.Patch).gain(passage) > parsePatch(was.Patch).gain(passage))
 	})
+}
+
+// baseTookOver reports whether a passage may have left the diff by the base's doing: that has renamed
+// its file, has taken the passage in, or has changed a line of it where the pull request adds nothing new.
+func (f *fetcher) baseTookOver(before, after *pr.Diff, path string, passage []string) bool {
+	if before.MergeBase == after.MergeBase || len(passage) == 0 {
+		return false
+	}
+	file, _ := fileIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, path))
+	base := parsePatch(file.Patch)
+	was, _ := patchIn(before, path)
+	is, _ := patchIn(after, path)
+	changesLine := slices.ContainsFunc(passage, func(line string) bool { return base.gain([]string{line}) < 0 })
+	return file.Renamed || (base.gain(passage) > 0 && is.gain(passage) >= 0) || (changesLine && !is.addsMoreThan(was))
 }
 
 // isDistinctive reports whether a passage is too long to be written again by chance, as "return err" is.
@@ -184,7 +206,7 @@ func compareFile(before, after *pr.Diff, path string) Comparison {
 	old, hadFile := fileIn(before, path)
 	now, hasFile := fileIn(after, path)
 	switch {
-	case sameContents(before, after, path), wasKnown && isKnown && slices.Equal(was.changedLines(), is.changedLines()):
+	case wasKnown && isKnown && slices.Equal(was.changedLines(), is.changedLines()):
 		return Same
 	case wasKnown && isKnown:
 		return Differs
@@ -202,14 +224,16 @@ func compareFile(before, after *pr.Diff, path string) Comparison {
 // compareOwn is compareFile, but for lines that left the diff while the base changed that file too. They may
 // never have been the pull request's own, as when the pull request below it in a stack is squashed or amended.
 func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
+	if sameContents(before, after, path) {
+		return Same
+	}
 	result := compareFile(before, after, path)
 	if result != Differs || before.MergeBase == after.MergeBase {
 		return result
 	}
 	was, _ := patchIn(before, path)
 	is, _ := patchIn(after, path)
-	earlier := was.changedLines()
-	if slices.ContainsFunc(is.changedLines(), func(line string) bool { return line[0] == '+' && !slices.Contains(earlier, line) }) {
+	if is.addsMoreThan(was) {
 		return Differs
 	} else if f.pull.Base != f.pull.Repository.DefaultBranch {
 		// A rewritten base no longer shows what it has dropped.

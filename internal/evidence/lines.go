@@ -20,19 +20,38 @@ func (f *fetcher) editsElsewhere(place Place, before, after *pr.Diff) bool {
 
 // keepsLines reports whether what has become of a place's lines in one diff is untouched in another, when their hunks are aligned.
 func (f *fetcher) keepsLines(place Place, before, after *pr.Diff) bool {
-	anchored, _ := patchIn(f.ownDiff(place.Anchor), place.Path)
+	anchored, lines, shown := f.inAnchor(place)
 	was, wasKnown := patchIn(before, place.Path)
 	is, isKnown := patchIn(after, place.Path)
-	if place.OldSide || !wasKnown || !isKnown || anchored.passage(false, place.First, place.Last, 0) == nil {
+	if !shown || !wasKnown || !isKnown {
 		return false
 	}
-	first := 0
-	for _, s := range anchored.new {
-		first += max(0, min(len(s.lines), place.First-s.first))
-	}
-	lines, _ := span{first, first + place.Last - place.First + 1}.follow(anchored.shownLines(), was.shownLines())
+	lines, _ = lines.follow(anchored, was.shownLines())
 	_, touched := lines.follow(was.shownLines(), is.shownLines())
 	return !touched
+}
+
+// isAsAnchored reports whether a diff has a place's lines as its anchor does. Equal lines may be
+// another place's, so those around them must be equal too, unless no line has shifted.
+func (f *fetcher) isAsAnchored(place Place, diff *pr.Diff) bool {
+	const margin = 5
+	anchored, lines, shown := f.inAnchor(place)
+	own, _ := patchIn(diff, place.Path)
+	if slices.ContainsFunc(lcs.DiffLines(anchored, own.shownLines()), func(d lcs.Diff) bool { return d.End-d.Start != d.ReplEnd-d.ReplStart }) {
+		lines = span{lines.first - margin, lines.end + margin}
+	}
+	_, touched := lines.follow(anchored, own.shownLines())
+	return shown && !touched
+}
+
+// inAnchor returns the lines that a place's anchor shows of its file, and which of them the place is, if any.
+func (f *fetcher) inAnchor(place Place) (text []string, lines span, shown bool) {
+	anchored, _ := patchIn(f.ownDiff(place.Anchor), place.Path)
+	for _, s := range anchored.new {
+		lines.first += max(0, min(len(s.lines), place.First-s.first))
+	}
+	lines.end = lines.first + place.Last - place.First + 1
+	return anchored.shownLines(), lines, !place.OldSide && anchored.passage(false, place.First, place.Last, 0) != nil
 }
 
 // shownLines returns the new side of all hunks.

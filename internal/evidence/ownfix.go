@@ -31,7 +31,8 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 			if passage := f.passageAt(place, was, margin); passage != nil && was.gain(passage) != became.gain(passage) {
 				around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
 				backInPlace := f.editsElsewhere(place, before, now) && !f.editsElsewhere(place, before, fixed)
-				if !known || backInPlace || mayHaveMoved(before, now, place.Path, passage) {
+				nothingLeft := became.addsMoreThan(was) && !is.addsMoreThan(was)
+				if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(before, now, place.Path, passage) {
 					return false
 				}
 				return kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)

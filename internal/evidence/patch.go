@@ -183,6 +183,12 @@ func (p patch) addsAsOften(earlier patch, passage []string) bool {
 	return copies(earlier) > 0 && copies(p) >= copies(earlier)
 }
 
+// addsMoreThan reports whether it adds a line that an earlier patch did not.
+func (p patch) addsMoreThan(earlier patch) bool {
+	old := earlier.changedLines()
+	return slices.ContainsFunc(p.changedLines(), func(line string) bool { return line[0] == '+' && !slices.Contains(old, line) })
+}
+
 // changedLines returns the removed and added lines in order, each with its sign.
 func (p patch) changedLines() []string {
 	var lines []string

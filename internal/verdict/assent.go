@@ -62,7 +62,7 @@ func (j *judge) approvesDroppedChange(e *evidence.Event, f *Finding) bool {
 	if e.Reading.Tone.Withdraws || e.Commits.MayBe(raised) || e.Commits.Are(j.pull.Head) {
 		return false
 	}
-	return !j.isOfOurCode(e, f) || (j.Compare(place, raised, e.Commits.Oldest) != evidence.Same && j.Compare(place, raised, j.pull.Head) != evidence.Differs)
+	return !j.isOfOurCode(e, f) || (!j.Keeps(place, raised, e.Commits.Oldest) && !j.changed(f))
 }
 
 // answersPlan reports whether words answer what another said of the fault, as the record shows or a tick saw. It notes

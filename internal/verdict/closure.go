@@ -88,7 +88,7 @@ func (j *judge) speaksForHead(commit pr.SHA, f *Finding) bool {
 	inHead, known := j.IsAncestor(commit, j.pull.Head)
 	if !inHead {
 		// A push back to the very commit that was objected to has dropped whatever was approved.
-		return known && !f.Raised.Commits.Are(j.pull.Head) && j.Compare(evidence.PlaceOf(f.Raised), commit, j.pull.Head) == evidence.Same
+		return known && !f.Raised.Commits.Are(j.pull.Head) && j.Keeps(evidence.PlaceOf(f.Raised), commit, j.pull.Head)
 	}
 	if commit == f.Raised.Commits.Newest {
 		return true

@@ -46,7 +46,7 @@ var pullVerbs = []verb{
 var talkVerbs = []verb{
 	{"comment WHO TEXT", "Adds a top-level comment.", func(l *line) { l.pull().Comment(l.word(0), l.word(1)) }},
 	{"review WHO STATE [TEXT] [--inline=PLACE+TEXT] [--on=REVISION]", "Reviews as approved, changes-requested, commented or pending. Each --inline is a PLACE, a blank and a text.", review},
-	{"inline WHO PLACE TEXT", "Opens a thread. A PLACE is PATH, PATH:LINE or PATH:FIRST-LAST.", func(l *line) {
+	{"inline WHO PLACE TEXT", "Opens a thread. A PLACE is PATH, PATH:LINE, PATH:FIRST-LAST, or PATH:L7 for line 7 of the base.", func(l *line) {
 		l.pull().Review(l.word(0), "commented", "", inline(l.word(1), l.word(2)))
 	}},
 	{"reply POST WHO TEXT [--of=WHO]", "Answers in a thread. Here and below, --of names the post's author.", func(l *line) { l.world.Reply(l.post(0).ID, l.word(1), l.word(2)) }},
@@ -135,6 +135,9 @@ func review(l *line) {
 
 func inline(place, text string) githubsim.Inline {
 	path, lines, _ := strings.Cut(place, ":")
+	if old, ok := strings.CutPrefix(lines, "L"); ok {
+		return githubsim.Inline{Path: path, Line: number(old), Left: true, Body: text}
+	}
 	if first, last, ok := strings.Cut(lines, "-"); ok {
 		return githubsim.Inline{Path: path, StartLine: number(first), Line: number(last), Body: text}
 	}
