@@ -87,17 +87,6 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 	})
 }
 
-// Keeps reports whether a place is surely the same in two commits. To [Inquiry.Compare] it also is if its text is still in the file.
-func (q *Inquiry) Keeps(place Place, from, to pr.SHA) bool {
-	if same := q.Compare(place, from, to) == Same; !same || from == to || place.Last == 0 {
-		return same
-	}
-	return answer(q, q.question("keeps "+place.String(), from, to), func(f *fetcher) bool {
-		before, after := f.ownDiff(from), f.ownDiff(to)
-		return f.compareOwn(before, after, place.Path) == Same || (f.isAsAnchored(place, before) && f.isAsAnchored(place, after))
-	})
-}
-
 // compareText is Compare for a place in a file, which it follows by its text.
 func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 	was, wasKnown := patchIn(before, place.Path)
@@ -110,7 +99,7 @@ func (f *fetcher) compareText(place Place, before, after *pr.Diff) Comparison {
 		}
 	}
 	switch {
-	case mayHaveMoved(before, after, place.Path, passage), f.baseTookOver(before, after, place.Path, passage):
+	case mayHaveMoved(before, after, place.Path, passage), f.baseTookOver(place, before, after, passage):
 		return Unknown
 	case len(passage) == 0 || !wasKnown || !isKnown:
 		return f.compareOwn(before, after, place.Path)
@@ -167,20 +156,6 @@ func mayHaveMoved(before, after *pr.Diff, path string, passage []string) bool {
 	})
 }
 
-// baseTookOver reports whether a passage may have left the diff by the base's doing: that has renamed
-// its file, has taken the passage in, or has changed a line of it where the pull request adds nothing new.
-func (f *fetcher) baseTookOver(before, after *pr.Diff, path string, passage []string) bool {
-	if before.MergeBase == after.MergeBase || len(passage) == 0 {
-		return false
-	}
-	file, _ := fileIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, path))
-	base := parsePatch(file.Patch)
-	was, _ := patchIn(before, path)
-	is, _ := patchIn(after, path)
-	changesLine := slices.ContainsFunc(passage, func(line string) bool { return base.gain([]string{line}) < 0 })
-	return file.Renamed || (base.gain(passage) > 0 && is.gain(passage) >= 0) || (changesLine && !is.addsMoreThan(was))
-}
-
 // isDistinctive reports whether a passage is too long to be written again by chance, as "return err" is.
 func isDistinctive(passage []string) bool {
 	const characters = 30
@@ -233,25 +208,13 @@ func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
 	}
 	was, _ := patchIn(before, path)
 	is, _ := patchIn(after, path)
-	if is.addsMoreThan(was) {
+	if addsMore(is.changedLines(), was.changedLines()) {
 		return Differs
 	} else if f.pull.Base != f.pull.Repository.DefaultBranch {
 		// A rewritten base no longer shows what it has dropped.
 		return Unknown
 	}
 	return f.unlessByBase(before, after, path)
-}
-
-// unlessByBase returns Differs, or Unknown if the base has changed the file between two diffs.
-func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
-	if before.MergeBase == after.MergeBase {
-		return Differs
-	}
-	base := f.diff(before.MergeBase, after.MergeBase)
-	if _, changed := fileIn(base, pathInBase(before, path)); changed || base.Cut {
-		return Unknown
-	}
-	return Differs
 }
 
 func (f *fetcher) compareAll(before, after *pr.Diff) Comparison {
@@ -263,31 +226,12 @@ func (f *fetcher) compareAll(before, after *pr.Diff) Comparison {
 		result = Unknown
 	}
 	for _, path := range pathsIn(before, after) {
-		switch f.compareOwn(before, after, path) {
-		case Differs:
+		switch own := f.compareOwn(before, after, path); {
+		case own == Differs && !f.baseRenamedTo(before, after, path):
 			return Differs
-		case Unknown:
+		case own != Same:
 			result = Unknown
 		}
 	}
 	return result
-}
-
-// baseMayHaveRenamed reports whether two diffs on different bases make the same edits, but not to the same files.
-func baseMayHaveRenamed(before, after *pr.Diff) bool {
-	if before.MergeBase == after.MergeBase || len(pathsIn(before, after)) <= len(after.Files) {
-		return false
-	}
-	lines := editedLines(before)
-	return len(lines) > 0 && slices.Equal(lines, editedLines(after))
-}
-
-// editedLines returns the removed and added lines of all files, sorted.
-func editedLines(diff *pr.Diff) []string {
-	var lines []string
-	for _, file := range diff.Files {
-		lines = append(lines, parsePatch(file.Patch).changedLines()...)
-	}
-	slices.Sort(lines)
-	return lines
 }

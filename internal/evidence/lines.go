@@ -82,25 +82,51 @@ func (s span) follow(text, later []string) (moved span, touched bool) {
 
 // editsBaseAlike reports whether two diffs make the same edits to the lines of the base that a place stands for.
 func (f *fetcher) editsBaseAlike(place Place, before, after *pr.Diff) bool {
-	anchor := f.ownDiff(place.Anchor)
-	anchored, known := patchIn(anchor, place.Path)
-	lines := span{place.First, place.Last + 1}
-	if !place.OldSide {
-		lines = span{anchored.replacedBy(place.First).first, anchored.replacedBy(place.Last).end}
+	anchor, lines, known := f.inBase(place)
+	editsIn := func(diff *pr.Diff) []string {
+		own, ownKnown := patchIn(diff, place.Path)
+		there, baseKnown := f.inLaterBase(lines, anchor, diff, place.Path)
+		known = known && ownKnown && baseKnown
+		return own.editsAt(there)
 	}
-	was, wasKnown := f.editsAtBase(lines, anchor, before, place.Path)
-	is, isKnown := f.editsAtBase(lines, anchor, after, place.Path)
-	return known && wasKnown && isKnown && slices.Equal(was, is)
+	was, is := editsIn(before), editsIn(after)
+	return known && slices.Equal(was, is)
 }
 
-// editsAtBase returns what a diff does to some lines of an earlier diff's base, and whether that is known.
-func (f *fetcher) editsAtBase(lines span, earlier, diff *pr.Diff, path string) ([]string, bool) {
-	own, ownKnown := patchIn(diff, path)
-	base, baseKnown := patch{}, true
-	if diff.MergeBase != earlier.MergeBase {
-		base, baseKnown = patchIn(f.diff(earlier.MergeBase, diff.MergeBase), pathInBase(earlier, path))
+// inBase returns the diff of a place's anchor, the lines of its base that the place stands for, and whether those are known.
+func (f *fetcher) inBase(place Place) (*pr.Diff, span, bool) {
+	anchor := f.ownDiff(place.Anchor)
+	anchored, known := patchIn(anchor, place.Path)
+	if place.OldSide {
+		return anchor, span{place.First, place.Last + 1}, known
 	}
-	return own.editsAt(span{base.shift(lines.first), base.shift(lines.end)}), ownKnown && baseKnown
+	return anchor, span{anchored.replacedBy(place.First).first, anchored.replacedBy(place.Last).end}, known
+}
+
+// inLaterBase returns where some lines of one diff's base stand in another's, and whether that is known.
+func (f *fetcher) inLaterBase(lines span, earlier, later *pr.Diff, path string) (span, bool) {
+	if later.MergeBase == earlier.MergeBase {
+		return lines, true
+	}
+	base, known := patchIn(f.diff(earlier.MergeBase, later.MergeBase), pathInBase(earlier, path))
+	return base.carry(lines), known
+}
+
+// carry returns the lines of the new file that stand for some of the old one, with all that an edit among them has put there.
+func (p patch) carry(lines span) span {
+	moved, gained := lines, 0
+	for _, e := range p.edits {
+		if e.at >= lines.end && e.at > lines.first {
+			break
+		}
+		start := e.at + gained
+		if gained += e.added - e.removed; e.at+e.removed <= lines.first {
+			moved = span{lines.first + gained, lines.end + gained}
+		} else {
+			moved = span{min(moved.first, start), max(lines.end+gained, start+e.added)}
+		}
+	}
+	return moved
 }
 
 // replacedBy returns what a line of the new file stands for: that line of the old one, or all that its edit removed.

@@ -31,8 +31,8 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 			if passage := f.passageAt(place, was, margin); passage != nil && was.gain(passage) != became.gain(passage) {
 				around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
 				backInPlace := f.editsElsewhere(place, before, now) && !f.editsElsewhere(place, before, fixed)
-				nothingLeft := became.addsMoreThan(was) && !is.addsMoreThan(was)
-				if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(before, now, place.Path, passage) {
+				nothingLeft := addsMore(became.changedLines(), was.changedLines()) && !addsMore(is.changedLines(), was.changedLines())
+				if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(place, before, now, passage) {
 					return false
 				}
 				return kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)
@@ -100,8 +100,8 @@ func (f *fetcher) undoesEdit(before, fixed, now *pr.Diff, path string) bool {
 	is, _ := patchIn(now, path)
 	backInBase := func(e edit) bool {
 		lines := span{e.at, e.at + e.removed}
-		own, _ := f.editsAtBase(lines, before, now, path)
-		return !slices.Equal(was.editsAt(lines), became.editsAt(lines)) && slices.Equal(was.editsAt(lines), own)
+		later, _ := f.inLaterBase(lines, before, now, path)
+		return !slices.Equal(was.editsAt(lines), became.editsAt(lines)) && slices.Equal(was.editsAt(lines), is.editsAt(later))
 	}
 	backInHunks := func(d lcs.Diff) bool {
 		_, touched := span{d.Start, d.End}.follow(was.shownLines(), is.shownLines())

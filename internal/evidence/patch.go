@@ -183,10 +183,9 @@ func (p patch) addsAsOften(earlier patch, passage []string) bool {
 	return copies(earlier) > 0 && copies(p) >= copies(earlier)
 }
 
-// addsMoreThan reports whether it adds a line that an earlier patch did not.
-func (p patch) addsMoreThan(earlier patch) bool {
-	old := earlier.changedLines()
-	return slices.ContainsFunc(p.changedLines(), func(line string) bool { return line[0] == '+' && !slices.Contains(old, line) })
+// addsMore reports whether some changed lines add one that the earlier ones did not.
+func addsMore(changed, earlier []string) bool {
+	return slices.ContainsFunc(changed, func(line string) bool { return line[0] == '+' && !slices.Contains(earlier, line) })
 }
 
 // changedLines returns the removed and added lines in order, each with its sign.

@@ -8,7 +8,21 @@ import (
 	"reviewloop/internal/pr"
 )
 
-// This file proves that two commits make the same change, so that an approval may be carried.
+// This file proves that two commits make the same change, so that an approval of one may speak for the other.
+
+// Keeps reports whether a place is surely the same in two commits. To [Inquiry.Compare] it also is if its lines have only moved.
+func (q *Inquiry) Keeps(place Place, from, to pr.SHA) bool {
+	if same := q.Compare(place, from, to) == Same; !same || from == to {
+		return same
+	} else if place.Path == "" {
+		return q.SameChange(from, to)
+	}
+	return answer(q, q.question("keeps "+place.String(), from, to), func(f *fetcher) bool {
+		before, after := f.ownDiff(from), f.ownDiff(to)
+		place.Path = f.fullPath(place, from, pathsIn(before, after))
+		return f.sameEdits(before, after, place.Path) || (place.Last != 0 && f.isAsAnchored(place, before) && f.isAsAnchored(place, after))
+	})
+}
 
 // SameChange reports whether two commits make the same change to their bases: the same lines in the same places
 // of the same files, with the same modes.

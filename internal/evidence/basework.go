@@ -1,0 +1,74 @@
+package evidence
+
+import (
+	"slices"
+
+	"reviewloop/internal/pr"
+)
+
+// This file keeps what the base did between two diffs from passing for a change by the pull request.
+
+// baseTookOver reports whether a place's passage may have left the diff by the base's doing: that has renamed
+// its file, has taken the passage in, or has edited the place while the pull request adds nothing new there.
+func (f *fetcher) baseTookOver(place Place, before, after *pr.Diff, passage []string) bool {
+	if before.MergeBase == after.MergeBase || place.Last == 0 {
+		return false
+	}
+	file, _ := fileIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, place.Path))
+	base := parsePatch(file.Patch)
+	was, _ := patchIn(before, place.Path)
+	is, _ := patchIn(after, place.Path)
+	if file.Renamed || (len(passage) > 0 && base.gain(passage) > 0 && is.gain(passage) >= 0) {
+		return true
+	}
+	anchor, lines, _ := f.inBase(place)
+	lines, _ = f.inLaterBase(lines, anchor, before, place.Path)
+	return len(base.editsAt(lines)) > 0 && !addsMore(is.editsAt(base.carry(lines)), was.changedLines())
+}
+
+// unlessByBase returns Differs, or Unknown if the base has changed the file between two diffs.
+func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
+	if before.MergeBase == after.MergeBase {
+		return Differs
+	}
+	base := f.diff(before.MergeBase, after.MergeBase)
+	if _, changed := fileIn(base, pathInBase(before, path)); changed || base.Cut {
+		return Unknown
+	}
+	return Differs
+}
+
+// baseRenamedTo reports whether a file may be new to a diff because the base has given it that name.
+func (f *fetcher) baseRenamedTo(before, after *pr.Diff, path string) bool {
+	if _, had := fileIn(before, path); had || !mayShowRenames(before, after) {
+		return false
+	}
+	// A file that was edited too may show as a new one.
+	_, changed := fileIn(f.diff(before.MergeBase, after.MergeBase), path)
+	return changed
+}
+
+// mayShowRenames reports whether the base has moved between two diffs, and some file has left.
+func mayShowRenames(before, after *pr.Diff) bool {
+	return before.MergeBase != after.MergeBase && len(pathsIn(before, after)) > len(after.Files)
+}
+
+// baseMayHaveRenamed reports whether two diffs on different bases make the same edits, but not to the same files.
+// It needs no diff of the base, which may be too large to read.
+func baseMayHaveRenamed(before, after *pr.Diff) bool {
+	if !mayShowRenames(before, after) {
+		return false
+	}
+	lines := editedLines(before)
+	return len(lines) > 0 && slices.Equal(lines, editedLines(after))
+}
+
+// editedLines returns the removed and added lines of all files, sorted.
+func editedLines(diff *pr.Diff) []string {
+	var lines []string
+	for _, file := range diff.Files {
+		lines = append(lines, parsePatch(file.Patch).changedLines()...)
+	}
+	slices.Sort(lines)
+	return lines
+}
