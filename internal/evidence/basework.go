@@ -16,14 +16,13 @@ func (f *fetcher) baseTookOver(place Place, before, after *pr.Diff, passage []st
 	}
 	file, _ := fileIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, place.Path))
 	base := parsePatch(file.Patch)
-	was, _ := patchIn(before, place.Path)
 	is, _ := patchIn(after, place.Path)
 	if file.Renamed || (len(passage) > 0 && base.gain(passage) > 0 && is.gain(passage) >= 0) {
 		return true
 	}
 	anchor, lines, _ := f.inBase(place)
 	lines, _ = f.inLaterBase(lines, anchor, before, place.Path)
-	return len(base.editsAt(lines)) > 0 && !addsMore(is.editsAt(base.carry(lines)), was.changedLines())
+	return len(base.editsAt(lines)) > 0 && !addsNew(is.editsAt(base.carry(lines)), before, after, place.Path)
 }
 
 // unlessByBase returns Differs, or Unknown if the base has changed the file between two diffs.

@@ -149,6 +149,10 @@ func mayHaveMoved(before, after *pr.Diff, path string, passage []string) bool {
 	has = has && !now.Removed
 	return had && slices.ContainsFunc(after.Files, func(file pr.File) bool {
 		was, known := fileIn(before, file.Path)
+		if was.Removed || was.Path != file.Path {
+			// The pull request gives a file its old name back.
+			was, known = pr.File{}, false
+		}
 		if file.Path == now.Path || (known && was.Patch == file.Patch) {
 			return false
 		}
@@ -206,9 +210,7 @@ func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
 	if result != Differs || before.MergeBase == after.MergeBase {
 		return result
 	}
-	was, _ := patchIn(before, path)
-	is, _ := patchIn(after, path)
-	if addsMore(is.changedLines(), was.changedLines()) {
+	if is, _ := patchIn(after, path); addsNew(is.changedLines(), before, after, path) {
 		return Differs
 	} else if f.pull.Base != f.pull.Repository.DefaultBranch {
 		// A rewritten base no longer shows what it has dropped.

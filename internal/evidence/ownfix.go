@@ -31,7 +31,7 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 			if passage := f.passageAt(place, was, margin); passage != nil && was.gain(passage) != became.gain(passage) {
 				around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
 				backInPlace := f.editsElsewhere(place, before, now) && !f.editsElsewhere(place, before, fixed)
-				nothingLeft := addsMore(became.changedLines(), was.changedLines()) && !addsMore(is.changedLines(), was.changedLines())
+				nothingLeft := addsNew(became.changedLines(), before, fixed, place.Path) && !addsNew(is.changedLines(), before, now, place.Path)
 				if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(place, before, now, passage) {
 					return false
 				}
@@ -109,18 +109,4 @@ func (f *fetcher) undoesEdit(before, fixed, now *pr.Diff, path string) bool {
 	}
 	return slices.ContainsFunc(slices.Concat(was.edits, became.edits), backInBase) ||
 		slices.ContainsFunc(lcs.DiffLines(was.shownLines(), became.shownLines()), backInHunks)
-}
-
-// lineChanges returns, for each line of a file, how many more of it there are after than before.
-func lineChanges(before, after *pr.Diff, path string) map[string]int {
-	counts := map[string]int{}
-	for weight, diff := range map[int]*pr.Diff{-1: before, 1: after} {
-		p, _ := patchIn(diff, path)
-		for _, line := range p.changedLines() {
-			if counts[line[1:]] += weight * map[byte]int{'+': 1, '-': -1}[line[0]]; counts[line[1:]] == 0 {
-				delete(counts, line[1:])
-			}
-		}
-	}
-	return counts
 }

@@ -183,11 +183,6 @@ func (p patch) addsAsOften(earlier patch, passage []string) bool {
 	return copies(earlier) > 0 && copies(p) >= copies(earlier)
 }
 
-// addsMore reports whether some changed lines add one that the earlier ones did not.
-func addsMore(changed, earlier []string) bool {
-	return slices.ContainsFunc(changed, func(line string) bool { return line[0] == '+' && !slices.Contains(earlier, line) })
-}
-
 // changedLines returns the removed and added lines in order, each with its sign.
 func (p patch) changedLines() []string {
 	var lines []string
@@ -250,4 +245,28 @@ func pathsIn(a, b *pr.Diff) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// addsNew reports whether some of a later diff's changed lines add one that an earlier diff did not. A line
+// that it only moves is not new: which of two passages that changed places is shown as moved depends on the base.
+func addsNew(changed []string, before, after *pr.Diff, path string) bool {
+	was, _ := patchIn(before, path)
+	earlier, gained := was.changedLines(), lineChanges(before, after, path)
+	return slices.ContainsFunc(changed, func(line string) bool {
+		return line[0] == '+' && gained[line[1:]] > 0 && !slices.Contains(earlier, line)
+	})
+}
+
+// lineChanges returns, for each line of a file, how many more of it there are after than before.
+func lineChanges(before, after *pr.Diff, path string) map[string]int {
+	counts := map[string]int{}
+	for weight, diff := range map[int]*pr.Diff{-1: before, 1: after} {
+		p, _ := patchIn(diff, path)
+		for _, line := range p.changedLines() {
+			if counts[line[1:]] += weight * map[byte]int{'+': 1, '-': -1}[line[0]]; counts[line[1:]] == 0 {
+				delete(counts, line[1:])
+			}
+		}
+	}
+	return counts
 }
