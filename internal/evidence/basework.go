@@ -9,7 +9,7 @@ import (
 // This file keeps what the base did between two diffs from passing for a change by the pull request.
 
 // baseTookOver reports whether a place's passage may have left the diff by the base's doing: that has renamed
-// its file, has taken the passage in, or has edited the place while the pull request adds nothing new there.
+// its file, or has edited the place, and has taken the passage in or left the pull request nothing new there.
 func (f *fetcher) baseTookOver(place Place, before, after *pr.Diff, passage []string) bool {
 	if before.MergeBase == after.MergeBase || place.Last == 0 {
 		return false
@@ -17,12 +17,12 @@ func (f *fetcher) baseTookOver(place Place, before, after *pr.Diff, passage []st
 	file, _ := fileIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, place.Path))
 	base := parsePatch(file.Patch)
 	is, _ := patchIn(after, place.Path)
-	if file.Renamed || (len(passage) > 0 && base.gain(passage) > 0 && is.gain(passage) >= 0) {
-		return true
-	}
 	anchor, lines, _ := f.inBase(place)
-	lines, _ = f.inLaterBase(lines, anchor, before, place.Path)
-	return len(base.editsAt(lines)) > 0 && !addsNew(is.editsAt(base.carry(lines)), before, after, place.Path)
+	if lines, _ = f.inLaterBase(lines, anchor, before, place.Path); file.Renamed || len(base.editsAt(lines)) == 0 {
+		return file.Renamed
+	}
+	tookIn := len(passage) > 0 && base.gain(passage) > 0 && is.gain(passage) >= 0
+	return tookIn || !addsNew(is.editsAt(base.carry(lines)), before, after, place.Path)
 }
 
 // unlessByBase returns Differs, or Unknown if the base has changed the file between two diffs.

@@ -23,19 +23,9 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 		place.Path = f.fullPath(place, fix, pathsIn(before, fixed))
 		was, _ := patchIn(before, place.Path)
 		became, _ := patchIn(fixed, place.Path)
-		is, known := patchIn(now, place.Path)
-		kept := func(passage []string) bool {
-			return cmp.Compare(is.gain(passage), was.gain(passage)) == cmp.Compare(became.gain(passage), was.gain(passage))
-		}
 		for _, margin := range []int{0, 1, 3} {
 			if passage := f.passageAt(place, was, margin); passage != nil && was.gain(passage) != became.gain(passage) {
-				around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
-				backInPlace := f.editsElsewhere(place, before, now) && !f.editsElsewhere(place, before, fixed)
-				nothingLeft := addsNew(became.changedLines(), before, fixed, place.Path) && !addsNew(is.changedLines(), before, now, place.Path)
-				if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(place, before, now, passage) {
-					return false
-				}
-				return kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)
+				return f.keepsFixOf(place, passage, before, fixed, now)
 			}
 		}
 		paths := pathsIn(before, fixed)
@@ -43,11 +33,30 @@ func (q *Inquiry) FixStands(place Place, fix pr.SHA) bool {
 			paths = []string{place.Path}
 		}
 		// It is unknown which part was for this finding, so none may have been taken back.
-		return slices.ContainsFunc(paths, func(path string) bool { return keepsChange(before, fixed, now, path) }) &&
-			!slices.ContainsFunc(paths, func(path string) bool {
-				return undoesPart(before, fixed, now, path) || f.undoesEdit(before, fixed, now, path) || mayHaveMoved(before, now, path, nil)
-			})
+		kept := func(path string) bool { return keepsChange(before, fixed, now, path) }
+		takenBack := func(path string) bool {
+			return undoesPart(before, fixed, now, path) || f.undoesEdit(before, fixed, now, path) || mayHaveMoved(before, now, path, nil)
+		}
+		return slices.ContainsFunc(paths, kept) && !slices.ContainsFunc(paths, takenBack)
 	})
+}
+
+// keepsFixOf reports whether now still has what was done to a place's passage between before and fixed.
+func (f *fetcher) keepsFixOf(place Place, passage []string, before, fixed, now *pr.Diff) bool {
+	was, _ := patchIn(before, place.Path)
+	became, _ := patchIn(fixed, place.Path)
+	is, known := patchIn(now, place.Path)
+	asBefore := func(diff *pr.Diff) bool { return f.editsBaseAlike(place, before, diff) || f.isAsAnchored(place, diff) }
+	backInPlace := asBefore(now) && !asBefore(fixed)
+	nothingLeft := addsNew(became.changedLines(), before, fixed, place.Path) && !addsNew(is.changedLines(), before, now, place.Path)
+	if !known || backInPlace || nothingLeft || mayHaveMoved(before, now, place.Path, passage) || f.baseTookOver(place, before, now, passage) {
+		return false
+	}
+	kept := func(passage []string) bool {
+		return cmp.Compare(is.gain(passage), was.gain(passage)) == cmp.Compare(became.gain(passage), was.gain(passage))
+	}
+	around := slices.Concat(passage, became.inPlaceOf(was, place.First, place.Last))
+	return kept(passage) && kept(was.setApart(passage, place.First)) && keepsAny(before, fixed, now, place.Path, around)
 }
 
 // parent returns a commit's first parent, or "".

@@ -123,9 +123,9 @@ func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 func weighCleanVerdict(verdict *Event, parts reviewParts, remembered bool) bool {
 	threads := parts.threads()
 	began := pr.Sooner(verdict.Source.PostedAt, verdict.At.At.Add(-longestReview))
-	near := reviewParts(slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool {
+	near := slices.DeleteFunc(slices.Clone(parts), func(e *Event) bool {
 		return e.At.At.Before(began) || e.At.At.Sub(verdict.At.At) > PostingTime
-	}))
+	})
 	contradicts := func(e *Event) bool {
 		// A review has one summary on each surface, so a second one is a new review.
 		replaced := e.Source.Medium == verdict.Source.Medium && e.Source.Surface == verdict.Source.Surface
