@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"reviewloop/internal/pr"
 )
@@ -35,6 +37,22 @@ func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
 		return Unknown
 	}
 	return Differs
+}
+
+// baseEditedSource reports whether a file that a diff adds may be the new name of one that the base has changed.
+// GitHub shows a rename as a removal and an addition once the two are too unlike.
+func (f *fetcher) baseEditedSource(before, after *pr.Diff, path string) bool {
+	isNew := func(diff *pr.Diff) bool {
+		file, _ := fileIn(diff, path)
+		return strings.HasPrefix(file.Patch, "@@ -0,0 ")
+	}
+	return (isNew(before) || isNew(after)) && slices.ContainsFunc(slices.Concat(before.Files, after.Files), func(file pr.File) bool {
+		if !file.Removed && !file.Renamed {
+			return false
+		}
+		_, changed := fileIn(f.diff(before.MergeBase, after.MergeBase), cmp.Or(file.OldPath, file.Path))
+		return changed
+	})
 }
 
 // baseRenamedTo reports whether a file may be new to a diff because the base has given it that name.

@@ -210,7 +210,9 @@ func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
 	if result != Differs || before.MergeBase == after.MergeBase {
 		return result
 	}
-	if is, _ := patchIn(after, path); addsNew(is.changedLines(), before, after, path) {
+	if f.baseEditedSource(before, after, path) {
+		return Unknown
+	} else if is, _ := patchIn(after, path); addsNew(is.changedLines(), before, after, path) {
 		return Differs
 	} else if f.pull.Base != f.pull.Repository.DefaultBranch {
 		// A rewritten base no longer shows what it has dropped.

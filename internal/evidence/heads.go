@@ -24,7 +24,8 @@ func headsSinceForcePush(q *Inquiry) []head {
 		commits = append(slices.Clone(commits), pr.Commit{SHA: p.Head})
 	}
 	var heads []head
-	if forced := forcePushes(p); len(forced) > 0 {
+	forced := forcePushes(p)
+	if len(forced) > 0 {
 		last := forced[len(forced)-1]
 		commits, start = commits[slices.IndexFunc(commits, func(c pr.Commit) bool { return c.SHA == last.After })+1:], last.At
 		heads = []head{{last.After, start, start}}
@@ -36,7 +37,13 @@ func headsSinceForcePush(q *Inquiry) []head {
 		if c.SHA == p.Head {
 			next.latest = pr.Sooner(next.latest, firstCheck(q))
 		}
-		if !next.latest.IsZero() {
+		if len(forced) > 0 && !next.latest.IsZero() && next.latest.Before(start) {
+			// The force-push may have dropped it. Its old checks do not say when it came back.
+			next.earliest, next.latest = start, time.Time{}
+			if c.SHA == p.Head {
+				next.latest = pr.Later(start, Checks{p.Checks, p.Runs}.beganSince(start))
+			}
+		} else if !next.latest.IsZero() {
 			next.latest = pr.Later(next.latest, start)
 		}
 		heads = append(heads, next)

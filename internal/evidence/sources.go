@@ -82,12 +82,19 @@ type Checks struct {
 }
 
 // Began returns when the first of them did, or the zero time.
-func (c Checks) Began() (first time.Time) {
+func (c Checks) Began() time.Time { return c.beganSince(time.Time{}) }
+
+func (c Checks) beganSince(since time.Time) (first time.Time) {
+	note := func(start time.Time) {
+		if start.After(since) {
+			first = pr.Sooner(first, start)
+		}
+	}
 	for _, run := range c.Runs {
-		first = pr.Sooner(first, run.CreatedAt)
+		note(run.CreatedAt)
 	}
 	for _, check := range c.Checks {
-		first = pr.Sooner(first, check.StartedAt)
+		note(check.StartedAt)
 	}
 	return first
 }
