@@ -41,7 +41,7 @@ func headsSinceForcePush(q *Inquiry) []head {
 			// The force-push may have dropped it. Its old checks do not say when it came back.
 			next.earliest, next.latest = start, time.Time{}
 			if c.SHA == p.Head {
-				next.latest = pr.Later(start, Checks{p.Checks, p.Runs}.beganSince(start))
+				next.latest = checkedAgain(p, start)
 			}
 		} else if !next.latest.IsZero() {
 			next.latest = pr.Later(next.latest, start)
@@ -56,6 +56,14 @@ func headsSinceForcePush(q *Inquiry) []head {
 		}
 	}
 	return heads
+}
+
+// checkedAgain returns when CI began afresh on the head, after some moment, or the zero time. A late job of an old run is no new beginning.
+func checkedAgain(p *pr.PullRequest, since time.Time) time.Time {
+	return Checks{
+		Checks: slices.DeleteFunc(slices.Clone(p.Checks), func(c pr.Check) bool { return c.Run != 0 || c.Name == pr.StatusContext || !c.StartedAt.After(since) }),
+		Runs:   slices.DeleteFunc(slices.Clone(p.Runs), func(run pr.Run) bool { return !run.CreatedAt.After(since) }),
+	}.Began()
 }
 
 func forcePushes(p *pr.PullRequest) []pr.Event {
@@ -83,7 +91,7 @@ func (r *reader) headAt(t time.Time) Commits {
 	previous := pr.Event{}
 	for _, push := range r.forcePushes {
 		if push.At.After(t) {
-			return r.headBefore(push.Before, previous.After, t)
+			return r.headBefore(push.Before, previous, t)
 		}
 		previous = push
 	}
@@ -99,7 +107,7 @@ func (r *reader) headAt(t time.Time) Commits {
 	switch unread := r.pull.CommitCount > len(r.pull.Commits); {
 	case at.Oldest != "":
 	case unread && at.Newest == "":
-		return r.headBefore(r.pull.Head, "", t)
+		return r.headBefore(r.pull.Head, pr.Event{}, t)
 	case at.Newest == "":
 		at = Commits{Oldest: r.heads[0].commit, Newest: r.heads[0].commit}
 	case !unread:
@@ -147,8 +155,9 @@ func (r *reader) firstParents() map[pr.SHA]bool {
 	return line
 }
 
-// headBefore returns the head of a moment that lies before what the observation shows, on the way from first to tip.
-func (r *reader) headBefore(tip, first pr.SHA, t time.Time) Commits {
+// headBefore returns the head of a moment that lies before what the observation shows, on the way from a force-push, if any, to tip.
+func (r *reader) headBefore(tip pr.SHA, forced pr.Event, t time.Time) Commits {
+	first := forced.After
 	if tip == first {
 		return Commits{Oldest: tip, Newest: tip}
 	}
@@ -166,7 +175,7 @@ func (r *reader) headBefore(tip, first pr.SHA, t time.Time) Commits {
 		if len(made) == 0 {
 			return ends
 		}
-		return [2]pr.SHA{f.lastChecked(made, t), made[len(made)-1]}
+		return [2]pr.SHA{f.lastChecked(made, forced.At, t), made[len(made)-1]}
 	})
 	return Commits{Oldest: ends[0], Newest: ends[1]}
 }
@@ -176,18 +185,20 @@ func stillShowsCheckBy(p *pr.PullRequest, commit pr.SHA, t time.Time) bool {
 	return slices.ContainsFunc(p.Commits, func(c pr.Commit) bool { return c.SHA == commit && c.CheckedBy(t) })
 }
 
-// lastChecked returns the last of some commits that a check shows to have been pushed by a moment, or else the first.
-func (f *fetcher) lastChecked(commits []pr.SHA, t time.Time) pr.SHA {
+// lastChecked returns the last of some commits whose first check shows it to have been pushed between two moments, or else the first.
+func (f *fetcher) lastChecked(commits []pr.SHA, since, t time.Time) pr.SHA {
 	// Each commit that the observation lacks takes a request.
 	const mostAsked = 3
 	for i := len(commits) - 1; i > 0; i-- {
 		commit := commits[i]
-		if stillShowsCheckBy(f.pull, commit, t) {
+		if stillShowsCheckBy(f.pull, commit, since) {
+			continue
+		} else if stillShowsCheckBy(f.pull, commit, t) {
 			return commit
 		} else if len(commits)-i > mostAsked || len(f.lacks) > 0 {
 			continue
 		}
-		if began := fetch(f, f.Checks, commit, Need{Topic: NeedChecks, Commit: commit}).Began(); !began.IsZero() && !began.After(t) {
+		if began := fetch(f, f.Checks, commit, Need{Topic: NeedChecks, Commit: commit}).Began(); began.After(since) && !began.After(t) {
 			return commit
 		}
 	}

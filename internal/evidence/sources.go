@@ -82,19 +82,12 @@ type Checks struct {
 }
 
 // Began returns when the first of them did, or the zero time.
-func (c Checks) Began() time.Time { return c.beganSince(time.Time{}) }
-
-func (c Checks) beganSince(since time.Time) (first time.Time) {
-	note := func(start time.Time) {
-		if start.After(since) {
-			first = pr.Sooner(first, start)
-		}
-	}
+func (c Checks) Began() (first time.Time) {
 	for _, run := range c.Runs {
-		note(run.CreatedAt)
+		first = pr.Sooner(first, run.CreatedAt)
 	}
 	for _, check := range c.Checks {
-		note(check.StartedAt)
+		first = pr.Sooner(first, check.StartedAt)
 	}
 	return first
 }
