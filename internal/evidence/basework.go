@@ -39,6 +39,16 @@ func (f *fetcher) unlessByBase(before, after *pr.Diff, path string) Comparison {
 	return Differs
 }
 
+// baseTookEarlierCommit reports whether the base has taken in a commit that changes a file, and that only the earlier
+// diff's head had. That work is then missing from the earlier diff, while its rebased copy shows in the later one.
+func (f *fetcher) baseTookEarlierCommit(before, after *pr.Diff, path string) bool {
+	if before.MergeBase == after.MergeBase {
+		return false
+	}
+	_, changed := fileIn(f.diff(after.MergeBase, before.MergeBase), path)
+	return changed
+}
+
 // baseEditedSource reports whether a file that a diff adds may be the new name of one that the base has changed.
 // GitHub shows a rename as a removal and an addition once the two are too unlike.
 func (f *fetcher) baseEditedSource(before, after *pr.Diff, path string) bool {

@@ -80,8 +80,12 @@ func (q *Inquiry) Compare(place Place, from, to pr.SHA) Comparison {
 			return Same
 		}
 		result := f.compareText(place, before, after)
-		if result == Differs && place.Last != 0 && f.editsElsewhere(place, before, after) {
+		switch {
+		case result != Differs, place.Last == 0:
+		case f.editsElsewhere(place, before, after):
 			return Same
+		case f.baseTookEarlierCommit(before, after, place.Path):
+			return Unknown
 		}
 		return result
 	})
@@ -210,7 +214,7 @@ func (f *fetcher) compareOwn(before, after *pr.Diff, path string) Comparison {
 	if result != Differs || before.MergeBase == after.MergeBase {
 		return result
 	}
-	if f.baseEditedSource(before, after, path) {
+	if f.baseEditedSource(before, after, path) || f.baseTookEarlierCommit(before, after, path) {
 		return Unknown
 	} else if is, _ := patchIn(after, path); addsNew(is.changedLines(), before, after, path) {
 		return Differs

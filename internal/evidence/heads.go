@@ -41,7 +41,7 @@ func headsSinceForcePush(q *Inquiry) []head {
 			// The force-push may have dropped it. Its old checks do not say when it came back.
 			next.earliest, next.latest = start, time.Time{}
 			if c.SHA == p.Head {
-				next.latest = checkedAgain(p, start)
+				next.latest = q.backBy(start)
 			}
 		} else if !next.latest.IsZero() {
 			next.latest = pr.Later(next.latest, start)
@@ -58,12 +58,16 @@ func headsSinceForcePush(q *Inquiry) []head {
 	return heads
 }
 
-// checkedAgain returns when CI began afresh on the head, after some moment, or the zero time. A late job of an old run is no new beginning.
-func checkedAgain(p *pr.PullRequest, since time.Time) time.Time {
-	return Checks{
-		Checks: slices.DeleteFunc(slices.Clone(p.Checks), func(c pr.Check) bool { return c.Run != 0 || c.Name == pr.StatusContext || !c.StartedAt.After(since) }),
-		Runs:   slices.DeleteFunc(slices.Clone(p.Runs), func(run pr.Run) bool { return !run.CreatedAt.After(since) }),
-	}.Began()
+// backBy returns a time by which a head was back that a force-push had dropped. Anything can
+// report on a commit while it is gone, so only a run for the pull request shows that, or a tick that saw it.
+func (q *Inquiry) backBy(dropped time.Time) time.Time {
+	var first time.Time
+	for _, run := range q.pull.Runs {
+		if (run.Event == "pull_request" || run.Event == "pull_request_target") && run.CreatedAt.After(dropped) {
+			first = pr.Sooner(first, run.CreatedAt)
+		}
+	}
+	return pr.Later(dropped, pr.Sooner(first, q.sources.HeadSeenAt))
 }
 
 func forcePushes(p *pr.PullRequest) []pr.Event {

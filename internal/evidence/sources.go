@@ -16,6 +16,8 @@ type Sources struct {
 	Facts *Facts
 	// Cache stands in for the facts that have not been fetched.
 	Cache Cache
+	// HeadSeenAt is when a tick first saw the head, since the last force-push. It is zero where no tick looks.
+	HeadSeenAt time.Time
 	// Admitted are the posts that counted under earlier settings. They still block, and settle their author's own objections.
 	Admitted []int64
 	// PlanAnswers holds the [Event.RevisionKey] of each assent that was seen to answer a promise or an offer, which its author can remove.

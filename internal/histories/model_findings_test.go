@@ -70,9 +70,10 @@ func (m *model) approvedSince(finding statement) truth {
 }
 
 // isAnotherReview reports whether a bot's verdict is surely not the summary of the review that raised a finding.
+// A request begins a review only of the head of its time.
 func (m *model) isAnotherReview(verdict, finding statement) bool {
 	return (verdict.about() != finding.about() && verdict.about() != finding.head) || slices.ContainsFunc(m.requests, func(r request) bool {
-		return r.to == verdict.by && r.at.After(finding.at) && r.at.Before(verdict.at)
+		return r.to == verdict.by && r.head == verdict.about() && r.at.After(finding.at) && r.at.Before(verdict.at)
 	})
 }
 

@@ -129,7 +129,7 @@ func (p *play) takeIn(r result) result {
 		}
 	}
 	for _, who := range r.asked {
-		p.requests = append(p.requests, request{who, p.now})
+		p.requests = append(p.requests, request{who, p.now, p.head})
 	}
 	p.head.noticed = p.head.noticed || r.noticed || (r.outcome == stateError && p.toldOfDamage)
 	p.toldOfDamage = (r.outcome == stateError && p.head.noticed) || (r.outcome == "SKIPPED" && p.toldOfDamage)
@@ -245,7 +245,7 @@ func (p *play) comment(who account, t text) {
 	p.advance(beat)
 	added := p.addPost(who, topLevel, t)
 	if t.meaning == trigger && (p.writes(who) || p.named(who) || p.trustAnyone) {
-		p.requests = append(p.requests, request{triggers[p.trigger()], p.now})
+		p.requests = append(p.requests, request{triggers[p.trigger()], p.now, p.head})
 	}
 	p.host.publish(added)
 	p.note("%s %s comments %s", added.name, who, p.quote(added))

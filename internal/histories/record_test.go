@@ -190,8 +190,9 @@ type thread struct {
 
 // A request is a trigger, or a review request that was open after a tick. Without a named reviewer, to is empty.
 type request struct {
-	to account
-	at time.Time
+	to   account
+	at   time.Time
+	head *commit
 }
 
 type interval struct{ from, to time.Time }

@@ -54,9 +54,12 @@ func (a *advancer) noteTopLevelFindings(v *verdict.Verdict) {
 }
 
 func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
-	seen := &a.state.Seen
+	seen, headSeenAt := &a.state.Seen, a.head.SeenAt
+	if a.head.SHA != a.pull.Head || a.pull.LastEvent(pr.ForcePushed).After(headSeenAt) {
+		headSeenAt = a.now
+	}
 	return evidence.Read(a.pull, settings, evidence.Sources{
 		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideObjections: seen.BesideObjections,
-		FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
+		HeadSeenAt: headSeenAt, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
 	})
 }

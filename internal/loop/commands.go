@@ -75,6 +75,9 @@ func (a *advancer) obey(e *evidence.Event, doneBefore bool) {
 	case evidence.Merge:
 		if a.pull.Head.NamedBy(e.Command.Subject) {
 			a.head.Landing.Stop, a.head.Landing.Ejections = nil, 0
+		} else {
+			// It is refused, and must not count if that commit becomes the head.
+			a.head.LastCommandAt = pr.Later(a.head.LastCommandAt, e.At.At)
 		}
 	case evidence.Waive, evidence.AcceptConcerns:
 		a.head.LastCommandAt = pr.Later(a.head.LastCommandAt, e.At.At)

@@ -19,7 +19,7 @@ type Head struct {
 	NotBefore time.Time `json:"since"`
 	// VoidUntil is the time up to which even a verdict that names this head is void.
 	VoidUntil time.Time `json:"floor,omitzero"`
-	// LastCommandAt is when the last command that we obeyed on this head was given.
+	// LastCommandAt is when the last command was given that must not count on a later head.
 	LastCommandAt time.Time `json:"commanded,omitzero"`
 
 	// CISince is when CI's clock started. It is zero while CI is green.

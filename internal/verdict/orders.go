@@ -40,7 +40,7 @@ func (j *judge) orders() Orders {
 		case c.Verb == evidence.Merge && !j.pull.Head.NamedBy(c.Subject):
 		case j.isTakenBack(e):
 			orders.TakenBack = append(orders.TakenBack, e)
-		case c.Verb == evidence.Merge && afterMove:
+		case c.Verb == evidence.Merge && afterMove && !e.At.At.Before(j.memory.NotBefore):
 			orders.Merge = e
 		case c.Verb == evidence.AcceptConcerns && onHead:
 			orders.AcceptNits = e
