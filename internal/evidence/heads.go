@@ -32,16 +32,19 @@ func headsSinceForcePush(q *Inquiry) []head {
 	} else if p.CommitCount == 1 && len(commits) == 1 {
 		return []head{{commit: p.Head, latest: start}}
 	}
-	for _, c := range commits {
+	lastDropped := slices.IndexFunc(commits, func(c pr.Commit) bool {
+		return slices.ContainsFunc(forced, func(push pr.Event) bool { return push.Before == c.SHA })
+	})
+	for i, c := range commits {
 		next := head{commit: c.SHA, earliest: c.CommittedAt, latest: c.CheckedAt}
 		if c.SHA == p.Head {
 			next.latest = pr.Sooner(next.latest, firstCheck(q))
 		}
-		if len(forced) > 0 && !next.latest.IsZero() && next.latest.Before(start) {
-			// The force-push may have dropped it. Its old checks do not say when it came back.
+		if i <= lastDropped || (len(forced) > 0 && !next.latest.IsZero() && next.latest.Before(start)) {
+			// A force-push may have dropped it. Anything can report on a commit while it is gone, so no check says when it came back.
 			next.earliest, next.latest = start, time.Time{}
 			if c.SHA == p.Head {
-				next.latest = q.backBy(start)
+				next.latest = pr.Later(start, q.sources.HeadSeenAt)
 			}
 		} else if !next.latest.IsZero() {
 			next.latest = pr.Later(next.latest, start)
@@ -56,18 +59,6 @@ func headsSinceForcePush(q *Inquiry) []head {
 		}
 	}
 	return heads
-}
-
-// backBy returns a time by which a head was back that a force-push had dropped. Anything can
-// report on a commit while it is gone, so only a run for the pull request shows that, or a tick that saw it.
-func (q *Inquiry) backBy(dropped time.Time) time.Time {
-	var first time.Time
-	for _, run := range q.pull.Runs {
-		if (run.Event == "pull_request" || run.Event == "pull_request_target") && run.CreatedAt.After(dropped) {
-			first = pr.Sooner(first, run.CreatedAt)
-		}
-	}
-	return pr.Later(dropped, pr.Sooner(first, q.sources.HeadSeenAt))
 }
 
 func forcePushes(p *pr.PullRequest) []pr.Event {
