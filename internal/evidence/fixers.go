@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"reviewloop/internal/pr"
 )
@@ -55,8 +56,7 @@ func isFixingAt(events []*Event, agent *Author, at Position) bool {
 	return fixing
 }
 
-// fixerPushes returns the agent's own commits and, since it may push under another name, the first push
-// after each mention unless that is the author's.
+// fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.
 func (r *reader) fixerPushes(events []*Event) []pr.Range {
 	var pushes []pr.Range
 	add := func(from, to pr.SHA) {
@@ -69,21 +69,36 @@ func (r *reader) fixerPushes(events []*Event) []pr.Range {
 			continue
 		}
 		from, deadline := mention.Commits.Oldest, mention.At.At.Add(r.policy.FixTimeout)
+		mayBeAgent := r.agentAfter(mention.At.At, deadline)
 		for _, c := range r.pull.Commits {
-			if len(c.Parents) > 0 && r.isFixer(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At.At)) {
+			if len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At.At)) {
 				add(c.Parents[0], c.SHA)
 			}
 		}
-		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && !r.isAuthors(next.commit) {
+		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && (!r.isAuthors(next.commit) || r.isFixer(r.pull.Author)) {
 			add(from, next.commit)
 		}
 		for _, push := range r.forcePushes {
-			if push.At.After(mention.At.At) && r.isFixer(push.By) {
+			if push.At.After(mention.At.At) && mayBeAgent(push.By) {
 				add(push.Before, push.After)
 			}
 		}
 	}
 	return pushes
+}
+
+// agentAfter returns a test for the accounts under which a mentioned agent may push. It need not use its own name,
+// so any app may be it, and so may whoever but the author commits first before the deadline.
+func (r *reader) agentAfter(mentioned, deadline time.Time) func(pr.Account) bool {
+	var first pr.Account
+	for _, c := range r.pull.Commits {
+		if first.Login == "" && c.CommittedAt.After(mentioned) && !c.CommittedAt.After(deadline) && !c.Author.Is(r.pull.Author) {
+			first = c.Author
+		}
+	}
+	return func(who pr.Account) bool {
+		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || (first.Login != "" && who.Is(first))))
+	}
 }
 
 // nextHead returns the head that the push after a commit made.

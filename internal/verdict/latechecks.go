@@ -36,36 +36,52 @@ func (j *judge) absentCI(ci *CI) (bool, time.Time) {
 // head that have not reported on this one, and those that were skipped in a draft.
 func (j *judge) expectedChecks() (names []string, until time.Time) {
 	p := j.pull
+	ready := p.LastEvent(pr.ReadyForReview)
 	// A commit that was on another branch before has checks that are older than its push.
-	if ends := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(lateCheckGrace); j.record.PreviousHead != "" && p.Now.Before(ends) {
-		before := j.ChecksOn(j.record.PreviousHead, func(on evidence.Checks) []string {
-			g, workflows := newGate(j.policy, p.BaseRules, on), workflowsOf(on.Runs)
-			var keys []string
-			for _, c := range Newest(on.Checks, on.Runs) {
-				if g.roleOf(c) == holdsAll && c.State != pr.Skipped && !strings.Contains(c.Name, "${{") {
-					keys = append(keys, identify(c, workflows).String())
-				}
-			}
-			return keys
-		})
+	afterPush, afterDraft := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(lateCheckGrace), ready.Add(lateCheckGrace)
+	if j.record.PreviousHead != "" && p.Now.Before(pr.Later(afterPush, afterDraft)) {
 		workflows := workflowsOf(p.Runs)
-		for _, key := range before {
+		for _, entry := range j.ChecksOn(j.record.PreviousHead, j.countingChecks) {
+			key, skipped := strings.CutSuffix(entry, wasSkipped)
 			name, _, _ := strings.Cut(key, "\n")
-			if !slices.Contains(names, name) && !slices.ContainsFunc(p.Checks, func(c pr.Check) bool { return c.Name == name && identify(c, workflows).String() == key }) {
-				names, until = append(names, name), ends
+			ends := afterPush
+			if skipped {
+				ends = afterDraft
+			}
+			reported := slices.ContainsFunc(p.Checks, func(c pr.Check) bool { return c.Name == name && identify(c, workflows).String() == key })
+			if p.Now.Before(ends) && !reported && !slices.Contains(names, name) {
+				names, until = append(names, name), pr.Later(until, ends)
 			}
 		}
 	}
-	ready := p.LastEvent(pr.ReadyForReview)
-	if !p.Now.Before(ready.Add(lateCheckGrace)) {
+	if !p.Now.Before(afterDraft) {
 		return names, until
 	}
 	g := newGate(j.policy, p.BaseRules, evidence.Checks{Checks: p.Checks, Runs: p.Runs})
 	for _, check := range Newest(p.Checks, p.Runs) {
 		inDraft := check.State == pr.Skipped && !pr.Sooner(g.runs[check.Run].CreatedAt, pr.Later(check.StartedAt, check.CompletedAt)).After(ready)
 		if check.State = pr.Passed; inDraft && g.roleOf(check) == holdsAll {
-			names, until = append(names, check.Name), pr.Later(until, ready.Add(lateCheckGrace))
+			names, until = append(names, check.Name), pr.Later(until, afterDraft)
 		}
 	}
 	return names, until
+}
+
+// wasSkipped follows the key of a check that did not run.
+const wasSkipped = "\nskipped"
+
+// countingChecks returns the keys of an earlier head's checks that count, or would if they had run.
+func (j *judge) countingChecks(on evidence.Checks) []string {
+	g, workflows := newGate(j.policy, j.pull.BaseRules, on), workflowsOf(on.Runs)
+	var keys []string
+	for _, c := range Newest(on.Checks, on.Runs) {
+		key := identify(c, workflows).String()
+		if c.State == pr.Skipped {
+			key, c.State = key+wasSkipped, pr.Passed
+		}
+		if g.roleOf(c) == holdsAll && !strings.Contains(c.Name, "${{") {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
