@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -70,9 +71,17 @@ func (r *reader) fixerPushes(events []*Event) []pr.Range {
 		}
 		from, deadline := mention.Commits.Oldest, mention.At.At.Add(r.policy.FixTimeout)
 		mayBeAgent := r.agentAfter(mention.At.At, deadline)
+		// Of the commits of one push, only the last has a check.
+		var pushedOnto pr.SHA
 		for _, c := range r.pull.Commits {
-			if len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At.At)) {
+			byAgent := len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At.At))
+			if byAgent {
+				pushedOnto = cmp.Or(pushedOnto, c.Parents[0])
 				add(c.Parents[0], c.SHA)
+				add(pushedOnto, c.SHA)
+			}
+			if !byAgent || !c.CheckedAt.IsZero() {
+				pushedOnto = ""
 			}
 		}
 		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && (!r.isAuthors(next.commit) || r.isFixer(r.pull.Author)) {
@@ -90,14 +99,11 @@ func (r *reader) fixerPushes(events []*Event) []pr.Range {
 // agentAfter returns a test for the accounts under which a mentioned agent may push. It need not use its own name,
 // so any app may be it, and so may whoever but the author commits first before the deadline.
 func (r *reader) agentAfter(mentioned, deadline time.Time) func(pr.Account) bool {
-	var first pr.Account
-	for _, c := range r.pull.Commits {
-		if first.Login == "" && c.CommittedAt.After(mentioned) && !c.CommittedAt.After(deadline) && !c.Author.Is(r.pull.Author) {
-			first = c.Author
-		}
-	}
+	first := slices.IndexFunc(r.pull.Commits, func(c pr.Commit) bool {
+		return c.CommittedAt.After(mentioned) && !c.CommittedAt.After(deadline) && !c.Author.Is(r.pull.Author)
+	})
 	return func(who pr.Account) bool {
-		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || (first.Login != "" && who.Is(first))))
+		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || (first >= 0 && who == r.pull.Commits[first].Author)))
 	}
 }
 

@@ -1,13 +1,18 @@
 package evidence
 
 import (
+	"strings"
+
 	"reviewloop/internal/pr"
+	"reviewloop/internal/secret"
 )
 
 // Footprint is the size of a push.
 type Footprint struct {
 	Paths []string
 	Lines int
+	// Refused is a file with a change that no fixer may make, whatever its path.
+	Refused string `json:",omitempty"`
 	// Known is false if not all of it could be read.
 	Known bool
 }
@@ -27,6 +32,9 @@ func (q *Inquiry) Footprint(from, to pr.SHA) Footprint {
 			if compareFile(before, after, path) == Same && old.Path == now.Path {
 				continue
 			}
+			if size.Refused == "" && (addsForbidden(before, after, path) || f.undoesBase(before, after, path)) {
+				size.Refused = path
+			}
 			lines := 0
 			for _, n := range lineChanges(before, after, path) {
 				lines += max(n, -n)
@@ -39,4 +47,40 @@ func (q *Inquiry) Footprint(from, to pr.SHA) Footprint {
 		}
 		return size
 	})
+}
+
+// addsForbidden reports whether a later diff brings a secret, a conflict marker or a submodule into a file.
+func addsForbidden(before, after *pr.Diff, path string) bool {
+	was, _ := patchIn(before, path)
+	is, _ := patchIn(after, path)
+	for line, gained := range lineChanges(before, after, path) {
+		if gained > 0 && (strings.HasPrefix(line, "<<<<<<< ") || strings.HasPrefix(line, ">>>>>>> ") || strings.HasPrefix(line, "Subproject commit ")) {
+			return true
+		}
+	}
+	_, leaks := secret.New().FindNew(textOf(is.new), textOf(was.new), textOf(is.old))
+	return leaks || strings.EqualFold(path, ".gitmodules")
+}
+
+// undoesBase reports whether a merge of the base has put back what that changed in a file which the pull request had left alone.
+func (f *fetcher) undoesBase(before, after *pr.Diff, path string) bool {
+	if _, had := fileIn(before, path); had || before.MergeBase == after.MergeBase {
+		return false
+	}
+	byBase := lineChanges(new(pr.Diff), f.diff(before.MergeBase, after.MergeBase), path)
+	for line, gained := range lineChanges(before, after, path) {
+		if gained*byBase[line] < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// textOf returns the lines of some hunks as one text.
+func textOf(sides []side) string {
+	var lines []string
+	for _, s := range sides {
+		lines = append(lines, s.lines...)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -186,11 +186,12 @@ func (f *fetcher) lastChecked(commits []pr.SHA, since, t time.Time) pr.SHA {
 	const mostAsked = 3
 	for i := len(commits) - 1; i > 0; i-- {
 		commit := commits[i]
-		if stillShowsCheckBy(f.pull, commit, since) {
+		switch {
+		case stillShowsCheckBy(f.pull, commit, since):
 			continue
-		} else if stillShowsCheckBy(f.pull, commit, t) {
+		case stillShowsCheckBy(f.pull, commit, t):
 			return commit
-		} else if len(commits)-i > mostAsked || len(f.lacks) > 0 {
+		case len(commits)-i > mostAsked || len(f.lacks) > 0:
 			continue
 		}
 		if began := fetch(f, f.Checks, commit, Need{Topic: NeedChecks, Commit: commit}).Began(); began.After(since) && !began.After(t) {

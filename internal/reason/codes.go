@@ -119,6 +119,7 @@ var (
 	AllWaived             = define("all-waived")
 	NoFinalReviewer       = define("no-final-reviewer")
 	FixerTouchedProtected = define("fixer-touched-protected")
+	FixerBrokeGuard       = define("fixer-broke-guard")
 	FixerChangedTooMuch   = define("fixer-changed-too-much")
 )
 

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"slices"
 
 	"reviewloop/internal/evidence"
@@ -16,11 +15,13 @@ type Breach struct {
 	// Path is a protected one that it touched. Without one it changed too many lines, or too much to be read.
 	Path  string `json:"path,omitempty"`
 	Lines int    `json:"lines,omitempty"`
+	// Refused is set if Path is not protected, but has a change that no fixer may make anywhere.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // guard returns the writers' approvals if anything asks for them, and the breach that none has covered.
 func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
-	breach := cmp.Or(j.breach(), j.memory.Breach)
+	breach := v.KnownBreach
 	if breach == nil && !j.pull.Fork && j.pull.BaseRules.Approvals == 0 {
 		return nil, nil
 	}
@@ -44,6 +45,9 @@ func (j *judge) breach() *Breach {
 		size := j.Footprint(push.From, push.To)
 		if i := slices.IndexFunc(size.Paths, func(path string) bool { return j.policy.IsProtected != nil && j.policy.IsProtected(path) }); i >= 0 {
 			return &Breach{Commit: push.To, Path: size.Paths[i]}
+		}
+		if size.Refused != "" {
+			return &Breach{Commit: push.To, Path: size.Refused, Refused: true}
 		}
 		if !size.Known || size.Lines > j.policy.MaxFixLines {
 			return &Breach{Commit: push.To, Lines: size.Lines}

@@ -15,6 +15,7 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -85,8 +86,8 @@ type Verdict struct {
 	WriterApprovals []*evidence.Event
 	// ByOutsider is set for a fork's pull request whose author cannot write. It is read only once the review has passed.
 	ByOutsider bool
-	// Breach is a push by a mentioned agent that our guard would have refused, until a writer approves.
-	Breach *Breach
+	// Breach is a push by a mentioned agent that our guard would have refused, until a writer approves. KnownBreach stays even then.
+	Breach, KnownBreach *Breach
 	// Quorum is set if the reviewers are content. Lacking lists the groups of final reviewers that are not.
 	Quorum  bool
 	Lacking [][]string
@@ -174,6 +175,7 @@ func Judge(record *evidence.Record, settings *policy.Policy, memory Memory) *Ver
 	v.Standings = j.standings(v)
 	v.Uncounted = j.uncounted(v.Standings)
 	v.Quorum, v.Lacking = j.quorum(v), j.lackingFinals(v)
+	v.KnownBreach = cmp.Or(j.breach(), memory.Breach)
 	v.WriterApprovals, v.Breach = j.guard(v)
 	if v.Reviewed() && v.CI.Green() {
 		v.CI.Expected, v.CI.ExpectedUntil = j.expectedChecks()
