@@ -24,6 +24,9 @@ func (r *reader) ignoreFixers(events []*Event) {
 		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges || (e.Kind == Object && e.Source.Surface == onReview && len(e.By.Reviewers) > 0)
 	}
 	for _, e := range events {
+		if e.Kind == Approve && e.Ignored == "" && r.hasFixedUnderOtherName(e.By, events) {
+			e.Ignored = FixersWords
+		}
 		thread := e.Source.Thread
 		ownThread := thread != nil && thread.Comments[0].Author.Is(e.By.Account) && (!e.Source.IsReply || e.Kind == Raise || e.Kind == Object)
 		// Its commands, its word not to merge and the lifting of that count like anyone's.
@@ -40,6 +43,14 @@ func (r *reader) ignoreFixers(events []*Event) {
 // hasOnlyFixed reports whether an agent has a commit here and is no named reviewer. That shows even if our mention is deleted.
 func (r *reader) hasOnlyFixed(agent *Author) bool {
 	return len(agent.Reviewers) == 0 && slices.ContainsFunc(r.pull.Commits, func(c pr.Commit) bool { return c.Author.Is(agent.Account) })
+}
+
+// hasFixedUnderOtherName reports whether an app that is no named reviewer has committed here since a mention.
+func (r *reader) hasFixedUnderOtherName(by *Author, events []*Event) bool {
+	first := slices.IndexFunc(events, func(e *Event) bool { return e.Kind == Mention })
+	return by.App && len(by.Reviewers) == 0 && first >= 0 && slices.ContainsFunc(r.pull.Commits, func(c pr.Commit) bool {
+		return c.Author.Is(by.Account) && c.CommittedAt.After(events[first].At.At)
+	})
 }
 
 // isFixingAt reports whether, at some point, an agent had been mentioned and not since been asked for a review.

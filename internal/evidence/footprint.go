@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 
 	"reviewloop/internal/pr"
@@ -62,18 +63,21 @@ func addsForbidden(before, after *pr.Diff, path string) bool {
 	return leaks || strings.EqualFold(path, ".gitmodules")
 }
 
-// undoesBase reports whether a merge of the base has put back what that changed in a file which the pull request had left alone.
+// undoesBase reports whether a merge of the base has reversed what that changed in a file, where there was no conflict to resolve.
 func (f *fetcher) undoesBase(before, after *pr.Diff, path string) bool {
-	if _, had := fileIn(before, path); had || before.MergeBase == after.MergeBase {
+	if before.MergeBase == after.MergeBase {
 		return false
 	}
-	byBase := lineChanges(new(pr.Diff), f.diff(before.MergeBase, after.MergeBase), path)
-	for line, gained := range lineChanges(before, after, path) {
-		if gained*byBase[line] < 0 {
-			return true
+	base, _ := patchIn(f.diff(before.MergeBase, after.MergeBase), pathInBase(before, path))
+	was, _ := patchIn(before, path)
+	gained := lineChanges(before, after, path)
+	return slices.ContainsFunc(base.edits, func(e edit) bool {
+		lines := span{e.at, e.at + e.removed}
+		reversed := func(line string) bool {
+			return (line[0] == '+' && gained[line[1:]] < 0) || (line[0] == '-' && gained[line[1:]] > 0)
 		}
-	}
-	return false
+		return len(was.editsAt(lines)) == 0 && slices.ContainsFunc(e.lines, reversed)
+	})
 }
 
 // textOf returns the lines of some hunks as one text.

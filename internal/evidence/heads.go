@@ -32,9 +32,10 @@ func headsSinceForcePush(q *Inquiry) []head {
 	} else if p.CommitCount == 1 && len(commits) == 1 {
 		return []head{{commit: p.Head, latest: start}}
 	}
-	lastDropped := slices.IndexFunc(commits, func(c pr.Commit) bool {
-		return slices.ContainsFunc(forced, func(push pr.Event) bool { return push.Before == c.SHA })
-	})
+	lastDropped := -1
+	for _, push := range forced {
+		lastDropped = max(lastDropped, slices.IndexFunc(commits, func(c pr.Commit) bool { return c.SHA == push.Before }))
+	}
 	for i, c := range commits {
 		next := head{commit: c.SHA, earliest: c.CommittedAt, latest: c.CheckedAt}
 		if c.SHA == p.Head {
