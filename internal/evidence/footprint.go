@@ -59,6 +59,7 @@ func addsForbidden(before, after *pr.Diff, path string) bool {
 			return true
 		}
 	}
+	textOf := func(sides []side) string { return strings.Join(linesOf(sides), "\n") }
 	_, leaks := secret.New().FindNew(textOf(is.new), textOf(was.new), textOf(is.old))
 	return leaks || strings.EqualFold(path, ".gitmodules")
 }
@@ -72,19 +73,9 @@ func (f *fetcher) undoesBase(before, after *pr.Diff, path string) bool {
 	was, _ := patchIn(before, path)
 	gained := lineChanges(before, after, path)
 	return slices.ContainsFunc(base.edits, func(e edit) bool {
-		lines := span{e.at, e.at + e.removed}
 		reversed := func(line string) bool {
 			return (line[0] == '+' && gained[line[1:]] < 0) || (line[0] == '-' && gained[line[1:]] > 0)
 		}
-		return len(was.editsAt(lines)) == 0 && slices.ContainsFunc(e.lines, reversed)
+		return len(was.editsAt(e.replaces())) == 0 && slices.ContainsFunc(e.lines, reversed)
 	})
-}
-
-// textOf returns the lines of some hunks as one text.
-func textOf(sides []side) string {
-	var lines []string
-	for _, s := range sides {
-		lines = append(lines, s.lines...)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -13,6 +13,9 @@ import (
 // span is the lines from first up to, but not including, end. An empty one is the seam between two lines.
 type span struct{ first, end int }
 
+// replaces returns the lines of the old file that an edit removes, or the seam at which it inserts.
+func (e edit) replaces() span { return span{e.at, e.at + e.removed} }
+
 // editsElsewhere reports whether two diffs are known to be alike at a place, whatever else they do to its file.
 func (f *fetcher) editsElsewhere(place Place, before, after *pr.Diff) bool {
 	return f.keepsLines(place, before, after) || f.editsBaseAlike(place, before, after)
@@ -55,9 +58,11 @@ func (f *fetcher) inAnchor(place Place) (text []string, lines span, shown bool) 
 }
 
 // shownLines returns the new side of all hunks.
-func (p patch) shownLines() []string {
+func (p patch) shownLines() []string { return linesOf(p.new) }
+
+func linesOf(sides []side) []string {
 	var lines []string
-	for _, s := range p.new {
+	for _, s := range sides {
 		lines = append(lines, s.lines...)
 	}
 	return lines
@@ -136,7 +141,7 @@ func (p patch) replacedBy(line int) span {
 		if line < e.at+gained {
 			break
 		} else if line < e.at+gained+e.added {
-			return span{e.at, e.at + e.removed}
+			return e.replaces()
 		}
 		gained += e.added - e.removed
 	}

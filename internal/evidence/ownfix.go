@@ -108,14 +108,15 @@ func (f *fetcher) undoesEdit(before, fixed, now *pr.Diff, path string) bool {
 	became, _ := patchIn(fixed, path)
 	is, _ := patchIn(now, path)
 	backInBase := func(e edit) bool {
-		lines := span{e.at, e.at + e.removed}
+		lines := e.replaces()
 		later, _ := f.inLaterBase(lines, before, now, path)
 		return !slices.Equal(was.editsAt(lines), became.editsAt(lines)) && slices.Equal(was.editsAt(lines), is.editsAt(later))
 	}
+	shownBefore, shownNow := was.shownLines(), is.shownLines()
 	backInHunks := func(d lcs.Diff) bool {
-		_, touched := span{d.Start, d.End}.follow(was.shownLines(), is.shownLines())
+		_, touched := span{d.Start, d.End}.follow(shownBefore, shownNow)
 		return !touched
 	}
 	return slices.ContainsFunc(slices.Concat(was.edits, became.edits), backInBase) ||
-		slices.ContainsFunc(lcs.DiffLines(was.shownLines(), became.shownLines()), backInHunks)
+		slices.ContainsFunc(lcs.DiffLines(shownBefore, became.shownLines()), backInHunks)
 }

@@ -36,10 +36,13 @@ func partsWith(part *Event, events []*Event) reviewParts {
 	}
 	var parts reviewParts
 	for _, e := range events {
+		if e.By != part.By || e.Source.IsReply || !e.MayShareCommit(part) {
+			continue
+		}
 		between := (before == nil || !before.After(e)) && (after == nil || after.After(e))
 		// The loop answers a refusal at once, by asking again, while the rest of that review may be on its way.
 		justBefore := e.refuses() && e.Source.Surface != part.Source.Surface && part.After(e) && part.At.At.Sub(e.At.At) <= PostingTime
-		if e.By == part.By && !e.Source.IsReply && (between || justBefore) && e.MayShareCommit(part) {
+		if between || justBefore {
 			parts = append(parts, e)
 		}
 	}
@@ -104,14 +107,18 @@ func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 		if !e.By.IsBot() || e.Reading == nil || e.Formal {
 			continue
 		}
-		key, objected := e.RevisionKey(), false
-		remembered := slices.Contains(r.sources.BesideObjections, key)
-		if e.Kind == Approve && (e.By.App || !e.By.Preset.AnswersAsActor) {
-			objected = weighCleanVerdict(e, partsWith(e, events), remembered)
-		} else if e.By.Preset != nil && tallies[reviewOf(e.Source)].isOnlyNits(e) {
-			objected = r.weighNits(e, partsWith(e, events), remembered)
+		var weigh func(statement *Event, parts reviewParts, remembered bool) bool
+		switch {
+		case e.Kind == Approve && (e.By.App || !e.By.Preset.AnswersAsActor):
+			weigh = weighCleanVerdict
+		case e.By.Preset != nil && tallies[reviewOf(e.Source)].isOnlyNits(e):
+			weigh = r.weighNits
+		default:
+			continue
 		}
-		if objected {
+		// Weighing may change its kind, and so its key.
+		key := e.RevisionKey()
+		if weigh(e, partsWith(e, events), slices.Contains(r.sources.BesideObjections, key)) {
 			besideObjections = append(besideObjections, key)
 		}
 	}

@@ -70,7 +70,7 @@ func (f *fetcher) sameEdits(before, after *pr.Diff, path string) bool {
 	}
 	return old.Patch != "" && slices.EqualFunc(parsePatch(old.Patch).edits, parsePatch(now.Patch).edits, func(was, is edit) bool {
 		// Edits that overlap or adjoin are a conflict, which someone has resolved by hand.
-		conflicts := len(base.editsAt(span{was.at, was.at + was.removed})) > 0
+		conflicts := len(base.editsAt(was.replaces())) > 0
 		return !conflicts && base.shift(was.at) == is.at && slices.Equal(was.lines, is.lines)
 	})
 }
