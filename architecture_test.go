@@ -14,11 +14,11 @@ import (
 
 // layers is the table in docs/architecture.md, from the bottom. A package imports only from earlier layers, and from itself.
 var layers = [][]string{
-	{"githubsim"}, {"pr", "secret", "words"}, {"reason"}, {"proc", "actions"}, {"git"}, {"review"}, {"policy"}, {"evidence"}, {"verdict"}, {"state"}, {"loop"},
+	{"githubsim"}, {"pr", "secret", "words"}, {"reason"}, {"proc", "actions"}, {"git"}, {"review", "change"}, {"policy"}, {"evidence"}, {"verdict"}, {"state"}, {"loop"},
 	{"handoff", "artifact", "github"}, {"store", "report", "fix", "channel"}, {"config"}, {"tick"}, {"replay"}, {"demo", "setup", "watch"}, {"cli"},
 }
 
-var pure = []string{"pr", "secret", "words", "reason", "review", "policy", "evidence", "verdict", "state", "loop", "report"}
+var pure = []string{"pr", "secret", "words", "reason", "review", "change", "policy", "evidence", "verdict", "state", "loop", "report"}
 
 func layerOf(name string) int {
 	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })

@@ -22,7 +22,7 @@ func (q *Inquiry) IsAncestor(ancestor, commit pr.SHA) (is, known bool) {
 		return a < c, true
 	}
 	found := answer(q, []string{"ancestor", string(ancestor), string(commit)}, func(f *fetcher) *bool {
-		if diff := f.diff(commit, ancestor); len(diff.Commits) > 0 || !diff.Cut {
+		if diff := f.Diff(commit, ancestor); len(diff.Commits) > 0 || !diff.Cut {
 			return new(len(diff.Commits) == 0)
 		}
 		return nil

@@ -114,7 +114,7 @@ func (r *reader) headAt(t time.Time) Commits {
 
 // headThen returns the head that may have stood when a finding was raised, where that need not be among the finding's commits.
 func (r *reader) headThen(e *Event) pr.SHA {
-	if e.Commits.Named && PlaceOf(e).Last == 0 {
+	if e.Commits.Named && !PlaceOf(e).HasLines() {
 		// A review can come late, and name a commit that had been replaced.
 		return r.headAt(e.At.At.Add(-time.Second)).Newest
 	} else if e.Commits.Named || e.At.At.Before(r.pull.LastEvent(pr.ForcePushed)) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"reviewloop/internal/pr"
@@ -319,8 +320,8 @@ func fetch[K comparable, V any](f *fetcher, facts map[K]V, key K, need Need) V {
 	return value
 }
 
-// diff returns what to changes since its merge base with from. One that is not at hand reads as wholly unknown.
-func (f *fetcher) diff(from, to pr.SHA) *pr.Diff {
+// Diff returns what to changes since its merge base with from. One that is not at hand reads as wholly unknown.
+func (f *fetcher) Diff(from, to pr.SHA) *pr.Diff {
 	if span := (pr.Range{From: from, To: to}); from != "" && to != "" {
 		if diff := fetch(f, f.Diffs, span, Need{Topic: NeedDiff, Range: span}); diff != nil {
 			return diff
@@ -330,4 +331,10 @@ func (f *fetcher) diff(from, to pr.SHA) *pr.Diff {
 }
 
 // ownDiff returns the pull request's own diff as it was at one commit.
-func (f *fetcher) ownDiff(commit pr.SHA) *pr.Diff { return f.diff(f.pull.BaseTip, commit) }
+func (f *fetcher) ownDiff(commit pr.SHA) *pr.Diff { return f.Diff(f.pull.BaseTip, commit) }
+
+// Entries returns those of the paths that a commit has.
+func (f *fetcher) Entries(commit pr.SHA, paths []string) pr.Tree {
+	need := Need{Topic: NeedEntries, Commit: commit, Name: strings.Join(paths, "\x00")}
+	return fetch(f, f.Facts.Entries, need, need)
+}

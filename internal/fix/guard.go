@@ -206,8 +206,7 @@ func (a *attempt) checkFile(name, before, after string, earlier ...string) error
 func countMarkers(contents string, conflicted bool) int {
 	n := 0
 	for line := range strings.Lines(contents) {
-		word, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
-		if word == "<<<<<<<" || word == ">>>>>>>" || word == "|||||||" || (conflicted && word == "=======") {
+		if pr.IsConflictMarker(line) || (conflicted && strings.TrimSpace(line) == "=======") {
 			n++
 		}
 	}

@@ -21,7 +21,7 @@ type mode string
 const (
 	absent    mode = "000000"
 	regular   mode = "100644"
-	symlink   mode = "120000"
+	symlink   mode = pr.LinkMode
 	submodule mode = "160000"
 )
 

@@ -1,6 +1,9 @@
 package pr
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Commit is one commit of a pull request.
 type Commit struct {
@@ -48,6 +51,22 @@ type Range struct{ From, To SHA }
 
 // Tree holds "MODE BLOB" for those of the paths asked for that a commit has. It is nil if GitHub no longer has the commit.
 type Tree map[string]string
+
+// LinkMode is the mode of a symbolic link.
+const LinkMode = "120000"
+
+// Mode returns a path's mode in octal, or "".
+func (t Tree) Mode(path string) string {
+	mode, _, _ := strings.Cut(t[path], " ")
+	return mode
+}
+
+// IsConflictMarker reports whether a line opens or closes a conflict, or its common part.
+// The row of equals signs between the two sides is not among them, since it is also a heading's underline.
+func IsConflictMarker(line string) bool {
+	word, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+	return word == "<<<<<<<" || word == ">>>>>>>" || word == "|||||||"
+}
 
 // TextFile is a file that was asked for by its path. The zero TextFile does not exist.
 type TextFile struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
@@ -139,9 +140,9 @@ func (ev *evaluation) wouldDefer(nit *verdict.Finding) bool {
 // compareFindings notes for each finding whether its place was changed afterwards, whatever closed it. It returns the facts that it lacked.
 func (ev *evaluation) compareFindings() []evidence.Need {
 	q := ev.record.Inquiry()
-	ev.changed = map[*evidence.Event]evidence.Comparison{}
+	ev.changed = map[*evidence.Event]change.Comparison{}
 	for _, e := range ev.record.Of(evidence.Raise) {
-		if ev.changed[e] = evidence.Same; mayHaveChanged(e, ev.atEnd.Head) {
+		if ev.changed[e] = change.Same; mayHaveChanged(e, ev.atEnd.Head) {
 			ev.changed[e] = q.Compare(evidence.PlaceOf(e), e.Commits.Newest, ev.atEnd.Head)
 		}
 	}

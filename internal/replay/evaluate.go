@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/config"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
@@ -56,7 +57,7 @@ type evaluation struct {
 	verdict *verdict.Verdict
 	// deferred are the nits that the settings would have put into a follow-up issue, and changed the findings whose place was changed later.
 	deferred []string
-	changed  map[*evidence.Event]evidence.Comparison
+	changed  map[*evidence.Event]change.Comparison
 }
 
 // evaluate judges one pull request. Its error is the resolver's.
@@ -196,7 +197,7 @@ func (ev *evaluation) decisiveNeeds() []evidence.Need {
 func (ev *evaluation) isSurelyBlocked() bool {
 	return ev.verdict != nil && !ev.ruleUncertain && (len(ev.verdict.ChangeRequests) > 0 ||
 		ev.verdict.Any(func(f *verdict.Finding) bool {
-			return f.Blocks() && (f.IsHold() || ev.changed[f.Raised] == evidence.Same)
+			return f.Blocks() && (f.IsHold() || ev.changed[f.Raised] == change.Same)
 		}))
 }
 
@@ -208,7 +209,7 @@ func (ev *evaluation) dependsOnDiffs() bool {
 	carries := ev.policy.Carry == policy.CarryBaseUpdates || ev.policy.Carry == policy.CarrySameDiff
 	return ev.verdict.Breach != nil ||
 		ev.verdict.Any(func(f *verdict.Finding) bool {
-			return f.Open() && !f.IsHold() && ev.changed[f.Raised] == evidence.Unknown
+			return f.Open() && !f.IsHold() && ev.changed[f.Raised] == change.Unknown
 		}) ||
 		ev.hasUncounted(func(e *evidence.Event) bool { return carries || e.Commits.Oldest == "" })
 }

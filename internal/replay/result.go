@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/config"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
@@ -123,7 +124,7 @@ func (ev *evaluation) describe(result *Result, secrets secret.Scanner) {
 		if f.Blocks() {
 			result.blockers = append(result.blockers, excerpt{f.Reviewer, placeOf(f) + title(f.Body), f.URL})
 		}
-		result.byResolving = result.byResolving || (f.Severity == review.Blocker && f.ClosedBy == verdict.Resolved && ev.changed[f.Raised] != evidence.Differs)
+		result.byResolving = result.byResolving || (f.Severity == review.Blocker && f.ClosedBy == verdict.Resolved && ev.changed[f.Raised] != change.Differs)
 	}
 	for _, e := range v.ChangeRequests {
 		result.blockers = append(result.blockers, excerpt{nameOf(e.By), "requested changes", e.Source.URL})

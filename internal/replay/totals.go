@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -53,7 +54,7 @@ func (b botTally) add(ev *evaluation) {
 		if bot := b[nameOf(f.Raised.By)]; bot != nil && f.Raised.By.IsBot() && !f.IsHold() {
 			bot.Findings++
 			bot.Blockers += oneIf(f.Severity == review.Blocker)
-			bot.Changed += oneIf(ev.changed[f.Raised] == evidence.Differs)
+			bot.Changed += oneIf(ev.changed[f.Raised] == change.Differs)
 			bot.Open += oneIf(f.Open())
 		}
 	}

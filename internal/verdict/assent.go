@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -84,7 +85,7 @@ func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
 		return false
 	}
 	unchangedSince := func(commit pr.SHA) bool {
-		return commit == "" || e.Commits.MayBe(commit) || j.Compare(evidence.Place{}, commit, e.Commits.Oldest) != evidence.Differs
+		return commit == "" || e.Commits.MayBe(commit) || j.Compare(change.Place{}, commit, e.Commits.Oldest) != change.Differs
 	}
 	// What a hold without a thread waits for need not be a push, so there a later "done" is believed.
 	onlyWords, done := f.Thread() == nil, false

@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
@@ -144,11 +145,11 @@ func (j *judge) changed(f *Finding) bool {
 		return false
 	}
 	// While GitHub still shows a thread on its lines, they have not changed.
-	if t := f.Thread(); t != nil && place.Last != 0 && !t.Outdated {
+	if t := f.Thread(); t != nil && place.HasLines() && !t.Outdated {
 		return false
 	}
 	unchangedSince := func(commit pr.SHA) bool {
-		return commit != "" && j.Compare(place, commit, j.pull.Head) != evidence.Differs
+		return commit != "" && j.Compare(place, commit, j.pull.Head) != change.Differs
 	}
 	return !slices.ContainsFunc(append([]pr.SHA{j.memory.Untouched[f.ID], raised.Newest, raised.Oldest}, f.Raised.AlsoOf...), unchangedSince)
 }

@@ -1,4 +1,4 @@
-package evidence
+package change
 
 import (
 	"crypto/sha1"
@@ -31,6 +31,9 @@ func (t tree) entry(path string) (mode, text string) {
 	for word := range strings.FieldsSeq(words) {
 		text += word + "\n"
 	}
+	if mode == pr.LinkMode {
+		return mode, words
+	}
 	return mode, text
 }
 
@@ -39,7 +42,7 @@ type snapshot struct {
 	files        tree
 }
 
-// history answers an inquiry's needs from whole files, with git's own diffs.
+// history holds whole files, of which git makes the diffs.
 type history map[pr.SHA]snapshot
 
 func (h history) diff(t *testing.T, span pr.Range) *pr.Diff {
@@ -76,26 +79,32 @@ func (h history) diff(t *testing.T, span pr.Range) *pr.Diff {
 	return diff
 }
 
-// ask repeats a question until it lacks no fact, as a tick does.
-func ask[T any](t *testing.T, h history, head pr.SHA, question func(*Inquiry) T) T {
-	facts := NewFacts()
-	for {
-		q := NewInquiry(&pr.PullRequest{Head: head, BaseTip: "tip"}, Sources{Facts: facts})
-		if result := question(q); len(q.Missing) == 0 {
-			return result
-		}
-		for _, need := range q.Missing {
-			if need.Topic == NeedDiff {
-				facts.Diffs[need.Range] = h.diff(t, need.Range)
-				continue
-			}
-			facts.Entries[need] = pr.Tree{}
-			for path := range strings.SplitSeq(need.Name, "\x00") {
-				mode, _ := h[need.Commit].files.entry(path)
-				facts.Entries[need][path] = mode + " blob"
-			}
-		}
+// gitSource serves a history, and runs git once for each diff.
+type gitSource struct {
+	t *testing.T
+	history
+	diffs map[pr.Range]*pr.Diff
+}
+
+func (s gitSource) Diff(from, to pr.SHA) *pr.Diff {
+	commits := pr.Range{From: from, To: to}
+	if s.diffs[commits] == nil {
+		s.diffs[commits] = s.diff(s.t, commits)
 	}
+	return s.diffs[commits]
+}
+
+func (s gitSource) Entries(commit pr.SHA, paths []string) pr.Tree {
+	entries := pr.Tree{}
+	for _, path := range paths {
+		mode, _ := s.history[commit].files.entry(path)
+		entries[path] = mode + " blob"
+	}
+	return entries
+}
+
+func (h history) reader(t *testing.T, head pr.SHA) Reader {
+	return Reader{&pr.PullRequest{Head: head, BaseTip: "tip"}, gitSource{t, h, map[pr.Range]*pr.Diff{}}}
 }
 
 var (
@@ -130,6 +139,16 @@ func TestWhatCountsAsAChangeToAFindingsPlace(t *testing.T) {
 			snapshot{"opened", "old", opened.with("a.go", "a b c d e f G BUG h i j k l m other n")}, Differs},
 		{"a line of context leaves the diff unchanged", Place{Path: "a.go", Anchor: "opened", First: 7, Last: 7},
 			snapshot{"opened", "old", opened.with("a.go", "a b c d e f g h i j k l m other n")}, Same},
+		{"a line that no hunk showed is rewritten", Place{Path: "a.go", Anchor: "opened", First: 2, Last: 2},
+			snapshot{"opened", "old", opened.with("a.go", "a B c d e f g BUG h i j k l m other n")}, Differs},
+		{"a line that no hunk shows is left alone", Place{Path: "a.go", Anchor: "opened", First: 2, Last: 2},
+			snapshot{"opened", "old", opened.with("a.go", "a b c d e f g good h i j k l m other n")}, Same},
+		{"its line moves", onBug, snapshot{"opened", "old", opened.with("a.go", "a BUG b c d e f g h i j k l m other n")}, Same},
+		{"its line is removed on the new base", onBug, snapshot{"opened", "tip", updated.with("a.go", "top1 top2 a b c d e f g h i j k l m other n")}, Differs},
+		{"a line of the base is removed", Place{Path: "a.go", Anchor: "opened", First: 7, Last: 7, OldSide: true},
+			snapshot{"opened", "old", opened.with("a.go", "a b c d e f BUG h i j k l m other n")}, Differs},
+		{"a line of the base is left alone", Place{Path: "a.go", Anchor: "opened", First: 8, Last: 8, OldSide: true},
+			snapshot{"opened", "old", opened.with("a.go", "a b c d e f g good h i j k l m other n")}, Same},
 		{"its file", Place{Path: "a.go"}, snapshot{"opened", "old", opened.with("a.go", "a b c d e f g BUG h i j k l m new n")}, Differs},
 		{"another file", Place{Path: "a.go"}, snapshot{"opened", "old", opened.with("b.go", "x")}, Same},
 		{"only the base changed its file", Place{Path: "b.go"}, snapshot{"opened", "tip", updated}, Same},
@@ -139,7 +158,7 @@ func TestWhatCountsAsAChangeToAFindingsPlace(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := historyWith(history{"head": c.head})
-			if got := ask(t, h, "head", func(q *Inquiry) Comparison { return q.Compare(c.place, "opened", "head") }); got != c.want {
+			if got := h.reader(t, "head").Compare(c.place, "opened", "head"); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -156,8 +175,32 @@ func TestAnOutdatedThreadIsAboutWhatReplacedItsLines(t *testing.T) {
 		"a b c d e f try1 try2 h i j k l m new n":         Same,
 	} {
 		h := historyWith(history{"tried": {"opened", "old", tried}, "head": {"tried", "old", tried.with("a.go", words)}})
-		if got := ask(t, h, "head", func(q *Inquiry) Comparison { return q.Compare(onBug, "tried", "head") }); got != want {
+		if got := h.reader(t, "head").Compare(onBug, "tried", "head"); got != want {
 			t.Errorf("%s: got %q", words, got)
+		}
+	}
+}
+
+func TestOnlyANewLineShowsAChangeWhereTheBaseHasEditedToo(t *testing.T) {
+	base := oldBase.with("a.go", "a b c d e f G h i j k l m n")
+	for words, want := range map[string]Comparison{
+		"a b c d e f G BUG h i j k l m other n":  Same,
+		"a b c d e f G h i j k l m other n":      Unknown,
+		"a b c d e f G h i j k l m new n":        Unknown,
+		"a b c d e f G good h i j k l m other n": Differs,
+	} {
+		h := historyWith(history{"later": {files: base}, "head": {"opened", "later", base.with("a.go", words)}})
+		if got := h.reader(t, "head").Compare(onBug, "opened", "head"); got != want {
+			t.Errorf("%s: got %q", words, got)
+		}
+	}
+}
+
+func TestAPushThatNoFixerMayMake(t *testing.T) {
+	for words, refused := range map[string]bool{"a good b": false, "a ======= b": false, "a <<<<<<< b": true, "a ||||||| b": true, "120000:../secrets": true} {
+		h := historyWith(history{"head": {"opened", "old", opened.with("c.go", words)}})
+		if got := h.reader(t, "head").Footprint("opened", "head"); (got.Refused == "c.go") != refused {
+			t.Errorf("%s: got %+v", words, got)
 		}
 	}
 }
@@ -165,11 +208,11 @@ func TestAnOutdatedThreadIsAboutWhatReplacedItsLines(t *testing.T) {
 func TestACommitThatIsGoneProvesNothing(t *testing.T) {
 	h := historyWith(history{})
 	for _, place := range []Place{onBug, {Path: "a.go"}, {}} {
-		if got := ask(t, h, "opened", func(q *Inquiry) Comparison { return q.Compare(place, "gone", "opened") }); got != Unknown {
+		if got := h.reader(t, "opened").Compare(place, "gone", "opened"); got != Unknown {
 			t.Errorf("%v: got %q", place, got)
 		}
 	}
-	if ask(t, h, "opened", func(q *Inquiry) bool { return q.SameChange("gone", "opened") || q.FixStands(onBug, "gone") }) {
+	if r := h.reader(t, "opened"); r.SameChange("gone", "opened") || r.FixStands(onBug, "gone") {
 		t.Error("it proved something")
 	}
 }
@@ -191,7 +234,7 @@ func TestAFixStandsUntilItsLinesAreBack(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := historyWith(history{"fix": {"opened", "old", fixed}, "head": c.head})
-			if got := ask(t, h, "head", func(q *Inquiry) bool { return q.FixStands(onBug, "fix") }); got != c.want {
+			if got := h.reader(t, "head").FixStands(onBug, "fix"); got != c.want {
 				t.Errorf("got %v", got)
 			}
 		})
@@ -215,7 +258,7 @@ func TestTheSameChangeOnANewBase(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := historyWith(history{"head": {"opened", "tip", c.head}})
-			if got := ask(t, h, "head", func(q *Inquiry) bool { return q.SameChange("opened", "head") }); got != c.want {
+			if got := h.reader(t, "head").SameChange("opened", "head"); got != c.want {
 				t.Errorf("got %v", got)
 			}
 		})

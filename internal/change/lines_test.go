@@ -1,4 +1,4 @@
-package evidence
+package change
 
 import (
 	"fmt"
@@ -47,13 +47,13 @@ func TestLikeLinesElsewhereAreNotThePlace(t *testing.T) {
 			"old": {files: base.files()}, "opened": {"old", "old", opened.files()},
 			"left": {"opened", "old", left.files()}, "mended": {"opened", "old", mended.files()},
 		}
-		if ask(t, h, "left", func(q *Inquiry) Comparison { return q.Compare(place, "opened", "left") }) == Differs {
+		if h.reader(t, "left").Compare(place, "opened", "left") == Differs {
 			t.Errorf("seed %d: other functions passed for a change of line %d", seed, line)
 		}
-		if ask(t, h, "left", func(q *Inquiry) bool { return q.Keeps(place, "mended", "left") }) {
+		if h.reader(t, "left").Keeps(place, "mended", "left") {
 			t.Errorf("seed %d: line %d passed for the same with and without its fix", seed, line)
 		}
-		if ask(t, h, "mended", func(q *Inquiry) bool { return q.Keeps(place, "opened", "mended") }) {
+		if h.reader(t, "mended").Keeps(place, "opened", "mended") {
 			t.Errorf("seed %d: line %d passed for the same after its fix", seed, line)
 		}
 	}
