@@ -53,7 +53,8 @@ func (l lander) heldOver(causes []string, party Party, why reason.Reason, who ..
 // heldForAMoment makes a hold that comes and goes by itself, as unknown mergeability does each time the base moves.
 func (l lander) heldForAMoment(why reason.Reason) *Step {
 	why = why.Because(l.how)
-	return l.polling(l.interruption(l.outcome, why, l.stop(l.outcome, why)))
+	began := stamp(l.since(l.head.Interruption, clockOf(why)))
+	return l.polling(l.interruption(l.outcome, why, l.stopFor([]string{began}, l.outcome, why)))
 }
 
 var unfinishedTitle = sync.OnceValue(func() *regexp.Regexp {
@@ -151,7 +152,7 @@ func (l lander) pendingApp() (name string, until time.Time) {
 		pending(who, asked.Add(timeout))
 	}
 	for _, s := range l.verdict.Standings {
-		if s.Working != nil && (s.Stance == verdict.AtWork || s.Stance == verdict.Approving) {
+		if s.Working != nil && (s.Outstanding() || s.Stance == verdict.NotAsked || s.Stance == verdict.Approving) {
 			began := s.Working.At.At
 			if s.Request != nil && s.Stance == verdict.AtWork {
 				began = pr.Sooner(began, s.Request.At)

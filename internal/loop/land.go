@@ -159,7 +159,7 @@ func (l lander) mergeUnderWay() *Step {
 // catchUp updates a branch that must be up to date. The new head is reviewed like any other, unless the approval is carried.
 func (l lander) catchUp() *Step {
 	if l.cannotPush().Code != "" {
-		return l.wait(l.outcome, reason.HeldForUpdate.Because(l.how), turnOf(Author))
+		return l.heldFor(Author, reason.HeldForUpdate)
 	}
 	return l.deliver(act(WaitingCI, reason.Updating), reason.TheUpdate, UpdateBranch{ID(l.key("update"))})
 }

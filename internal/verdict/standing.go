@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -102,8 +103,8 @@ type heard struct {
 func (j *judge) judgeResponses(s *Standing) {
 	h := j.hear(s)
 	approval, countsAt := j.approvalOf(s, h)
-	if h.working != nil && (approval == nil || h.working.After(approval)) {
-		s.Working = h.working
+	if sign := cmp.Or(h.working, j.earlySign(s)); sign != nil && (approval == nil || sign.After(approval)) {
+		s.Working = sign
 	}
 	awaited := slices.ContainsFunc(j.pull.Awaited, s.Target.Is) || s.Target.Account.Is(j.pull.Author)
 	if s.First == nil && approval != nil && s.Request != nil && s.CarriedFrom == "" {
@@ -129,6 +130,22 @@ func (j *judge) judgeResponses(s *Standing) {
 	default:
 		s.Stance = Silent
 	}
+}
+
+// earlySign returns a preset's last word, if that says that it is at work on what may be the head. A bot can begin
+// before the head's first check. The sign may as well be for the head before, so the bot is still asked.
+func (j *judge) earlySign(s *Standing) *evidence.Event {
+	var sign *evidence.Event
+	for _, e := range j.events {
+		switch {
+		case s.Preset == nil || !e.Kind.IsStatement() || !s.IsAnsweredBy(e.By):
+		case e.Kind == evidence.Working && e.Commits.MayBe(j.pull.Head) && !j.sinceHead(e):
+			sign = e
+		case e.Kind == evidence.Approve || j.isAnswer(e):
+			sign = nil
+		}
+	}
+	return sign
 }
 
 func stanceOf(e *evidence.Event) Stance {
@@ -226,7 +243,7 @@ func (j *judge) sinceHead(e *evidence.Event) bool {
 
 // judgeSilence says what a request without an answer has come to.
 func (j *judge) judgeSilence(s *Standing, v *Verdict) {
-	if s.Stance == Silent && !v.Blocked() {
+	if s.Stance == Silent && s.Working == nil && !v.Blocked() {
 		s.QuietAt = j.quietAt(s)
 	}
 	switch now := j.pull.Now; {
