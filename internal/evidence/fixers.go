@@ -24,7 +24,7 @@ func (r *reader) ignoreFixers(events []*Event) {
 		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges || (e.Kind == Object && e.Source.Surface == onReview && len(e.By.Reviewers) > 0)
 	}
 	for _, e := range events {
-		if e.Kind == Approve && e.Ignored == "" && r.hasFixedUnderOtherName(e.By, events) {
+		if e.Kind == Approve && e.Ignored == "" && r.hasOnlyFixed(e.By, events) {
 			e.Ignored = FixersWords
 		}
 		thread := e.Source.Thread
@@ -34,22 +34,18 @@ func (r *reader) ignoreFixers(events []*Event) {
 			continue
 		}
 		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}
-		if isFixingAt(events, e.By, e.At) || (e.Kind == Approve && (isFixingAt(events, e.By, began) || r.hasOnlyFixed(e.By))) {
+		if isFixingAt(events, e.By, e.At) || (e.Kind == Approve && isFixingAt(events, e.By, began)) {
 			e.Ignored = FixersWords
 		}
 	}
 }
 
-// hasOnlyFixed reports whether an agent has a commit here and is no named reviewer. That shows even if our mention is deleted.
-func (r *reader) hasOnlyFixed(agent *Author) bool {
-	return len(agent.Reviewers) == 0 && slices.ContainsFunc(r.pull.Commits, func(c pr.Commit) bool { return c.Author.Is(agent.Account) })
-}
-
-// hasFixedUnderOtherName reports whether an app that is no named reviewer has committed here since a mention.
-func (r *reader) hasFixedUnderOtherName(by *Author, events []*Event) bool {
+// hasOnlyFixed reports whether an account that is no named reviewer may have committed here as the agent: under
+// the agent's own name, which shows even if our mention is deleted, or as any app since a mention.
+func (r *reader) hasOnlyFixed(by *Author, events []*Event) bool {
 	first := slices.IndexFunc(events, func(e *Event) bool { return e.Kind == Mention })
-	return by.App && len(by.Reviewers) == 0 && first >= 0 && slices.ContainsFunc(r.pull.Commits, func(c pr.Commit) bool {
-		return c.Author.Is(by.Account) && c.CommittedAt.After(events[first].At.At)
+	return len(by.Reviewers) == 0 && slices.ContainsFunc(r.pull.Commits, func(c pr.Commit) bool {
+		return c.Author.Is(by.Account) && (r.isFixer(by.Account) || (by.App && first >= 0 && c.CommittedAt.After(events[first].At.At)))
 	})
 }
 

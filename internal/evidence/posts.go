@@ -146,12 +146,10 @@ func (r *reader) isAboutCode(e *Event) bool {
 	switch e.Kind {
 	case Request:
 		return r.policy.Carries() || !e.At.At.Before(r.heads[0].latest)
-	case Raise, Mention, Release:
+	case Raise, Hold, Mention, Release:
 		return true
 	case Aside:
 		return !e.By.OnlyAuthor
-	case Hold:
-		return e.Source.Thread != nil || e.By.IsBot()
 	}
 	return e.Kind.IsStatement() && (e.Kind != Notice || !e.By.IsBot() || e.Source.Surface == onReview)
 }

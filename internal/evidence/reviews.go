@@ -171,8 +171,7 @@ func (r *reader) weighNits(statement *Event, parts reviewParts, remembered bool)
 func (r *reader) mayGoOn(statement *Event, parts reviewParts) bool {
 	preset := statement.By.Preset
 	unfinished := func(check pr.Check) bool {
-		replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool { return other.Name == check.Name && other.ID > check.ID })
-		return preset.OwnsCheck(check.Name) && check.State != pr.Passed && !replaced
+		return preset.OwnsCheck(check.Name) && check.State != pr.Passed && !r.isReplaced(check)
 	}
 	threads := parts.threads()
 	expectsMore := func(e *Event) bool { return e.Kind == Working || e.announcesMore(threads) }

@@ -76,14 +76,19 @@ func (r *reader) readChecks() []*Event {
 			if !reviewer.Preset.OwnsCheck(check.Name) {
 				continue
 			}
-			replaced := slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool {
-				return other.Name == check.Name && other.IsStatus == check.IsStatus && other.By == check.By && other.ID > check.ID
-			})
+			replaced := r.isReplaced(check)
 			// A newer run replaces a verdict, but closes no finding.
 			events = append(events, slices.DeleteFunc(r.readCheck(&reviewer, check), func(e *Event) bool { return replaced && e.Kind != Raise })...)
 		}
 	}
 	return events
+}
+
+// isReplaced reports whether the head has a newer run of a check.
+func (r *reader) isReplaced(check pr.Check) bool {
+	return slices.ContainsFunc(r.pull.Checks, func(other pr.Check) bool {
+		return other.Name == check.Name && other.IsStatus == check.IsStatus && other.By == check.By && other.ID > check.ID
+	})
 }
 
 func (r *reader) readCheck(reviewer *policy.Reviewer, check pr.Check) []*Event {

@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/evidence"
 )
 
@@ -39,5 +40,14 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return true
 	}
 	// A bot approves by routine, so that lifts only what it would close.
-	return !isQualified(e) && !j.cameWithBlocker(e) && (!e.By.IsBot() || j.approvalCloses(e, hold))
+	return !isQualified(e) && !j.cameWithBlocker(e) && (!e.By.IsBot() || j.approvalCloses(e, hold)) && !j.isBackAsHeld(e, hold)
+}
+
+// isBackAsHeld reports whether an approval was of other code than the hold, and the head is again what was held.
+func (j *judge) isBackAsHeld(approval *evidence.Event, hold *Finding) bool {
+	held, approved := hold.Raised.Commits.Newest, approval.Commits.Oldest
+	if held == "" || approval.Commits.MayBe(j.pull.Head) || approval.Commits.MayBe(held) {
+		return false
+	}
+	return j.Compare(change.Place{}, held, j.pull.Head) == change.Same && j.Compare(change.Place{}, held, approved) == change.Differs
 }
