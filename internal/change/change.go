@@ -74,12 +74,9 @@ func (r Reader) Compare(place Place, from, to pr.SHA) Comparison {
 	case s.sameContents(place.Path):
 		return Same
 	}
-	if place.HasLines() {
-		if file, ok := r.rebuild(place, r.ownDiff(place.Anchor), s.before, s.after); ok {
-			return file.compareLines(place, s)
-		}
-	}
-	if s.mayHaveMoved(place.Path, nil) {
+	if file, ok := r.rebuildAround(place, s.before, s.after); ok {
+		return file.compareLines(place, s)
+	} else if s.mayHaveMoved(place.Path, nil) {
 		return Unknown
 	}
 	return s.compareOwn(place.Path)

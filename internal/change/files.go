@@ -43,10 +43,7 @@ func (s step) compareOwn(path string) Comparison {
 		return Unknown
 	case s.anyIsNew(path, is.addedLines()):
 		return Differs
-	case s.Pull.Base != s.Pull.Repository.DefaultBranch:
-		// A rewritten base no longer shows what it has dropped.
-		return Unknown
-	case mayChange(s.baseGained(), pathInBase(s.before, path)):
+	case s.baseMayBeRewritten(), mayChange(s.baseGained(), pathInBase(s.before, path)):
 		return Unknown
 	}
 	return Differs

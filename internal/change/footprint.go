@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -84,13 +85,27 @@ func (r Reader) isLink(changed pr.File, commits ...pr.SHA) bool {
 	})
 }
 
-// undoesBase reports whether a merge of the base has reversed what that changed in a file, where there was no conflict to resolve.
+// undoesBase reports whether a merge of the base has touched what that changed in a file, where there was no conflict to resolve.
 func (s step) undoesBase(path string) bool {
-	base, _ := patchIn(s.baseGained(), pathInBase(s.before, path))
-	was, _ := patchIn(s.before, path)
-	counts := s.lineCounts(path)
-	reversed := func(line string) bool {
-		return (line[0] == '+' && counts[line[1:]] < 0) || (line[0] == '-' && counts[line[1:]] > 0)
+	changed, byBase := fileIn(s.baseGained(), pathInBase(s.before, path))
+	if !byBase {
+		return false
 	}
-	return slices.ContainsFunc(base.edits, func(e edit) bool { return !was.meets(e.replaces) && slices.ContainsFunc(e.signed, reversed) })
+	nameBefore := cmp.Or(changed.OldPath, changed.Path)
+	_, had := fileIn(s.before, nameBefore)
+	now, has := fileIn(s.after, changed.Path)
+	was, _ := patchIn(s.before, nameBefore)
+	base, is := parsePatch(changed.Patch), parsePatch(now.Patch)
+	if renamesBack := changed.Renamed && (now.Removed || now.Path == nameBefore); renamesBack || len(base.edits) == 0 || now.Patch == "" {
+		// No lines show what became of it.
+		return has && (renamesBack || !had)
+	}
+	gained := 0
+	for _, e := range base.edits {
+		result := span{e.replaces.first + gained, e.replaces.first + gained + len(e.added)}
+		if gained += len(e.added) - e.replaces.size(); !was.meets(e.replaces) && is.meets(result) {
+			return true
+		}
+	}
+	return false
 }

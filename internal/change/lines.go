@@ -24,7 +24,9 @@ func (f *file) follow(lines span, v, later *version) (span, fate) {
 	switch passage := v.at(lines.orNeighbours(len(v.text))); {
 	case slices.ContainsFunc(copiesIn(later.text, passage), func(found span) bool { return !pairs.explains(found) }):
 		return there, moved
-	case s.mayHaveMoved(f.path, passage), v.isContested(lines) && !s.rewrites(f.path, v.at(lines), later.at(there)):
+	case s.mayHaveMoved(f.path, passage):
+		return there, lost
+	case (v.isContested(lines) || s.baseMayBeRewritten()) && !s.rewrites(f.path, v.at(lines), later.at(there)):
 		return there, lost
 	}
 	return there, edited
@@ -33,7 +35,12 @@ func (f *file) follow(lines span, v, later *version) (span, fate) {
 // rewrites reports whether the pull request has taken a line of a passage away, and has a new one of its own in its place.
 func (s step) rewrites(path string, passage, replacement []string) bool {
 	counts := s.lineCounts(path)
-	return slices.ContainsFunc(passage, func(line string) bool { return counts[line] < 0 }) && s.anyIsNew(path, replacement)
+	return slices.ContainsFunc(without(passage, replacement), func(line string) bool { return counts[line] < 0 }) &&
+		s.anyIsNew(path, without(replacement, passage))
+}
+
+func without(lines, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
 }
 
 // mostGained bounds how many more lines than a place had can stand for it. A change to a wider passage says little about the place.

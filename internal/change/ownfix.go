@@ -2,6 +2,8 @@ package change
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"reviewloop/internal/pr"
 )
@@ -11,45 +13,35 @@ import (
 // fix is one commit of ours: the step that it made, and the step from its parent to the head.
 type fix struct{ made, left step }
 
-// FixStands reports whether the head still has what our commit did about a place. One commit fixes several
-// findings, so it looks at the narrowest part that the commit changed: the lines, those around them, the file, or all.
+// FixStands reports whether the head still has what our commit did about a place. One commit fixes several findings.
+// Unless it edited the place's own lines, it is unknown which part was for this one, so no part may have been taken back.
 func (r Reader) FixStands(place Place, commit pr.SHA) bool {
 	parent := r.parent(commit)
 	x := fix{r.step(parent, commit), r.step(parent, r.Pull.Head)}
-	place.Path = r.fullPath(place, commit, x.made.paths())
-	if stands, known := x.standsAt(place); known {
-		return stands
-	}
 	paths := x.made.paths()
-	if place.Path != "" && x.made.comparePatches(place.Path) == Differs {
-		paths = []string{place.Path}
-	}
-	// It is unknown which part was for this finding, so none may have been taken back.
-	return slices.ContainsFunc(paths, x.showsIn) && !slices.ContainsFunc(paths, x.isPartlyUndone)
-}
-
-// standsAt is FixStands where the fix has edited a place's lines or those near them, which it also reports.
-func (x fix) standsAt(place Place) (stands, edited bool) {
-	if !place.HasLines() {
-		return false, false
-	}
-	f, ok := x.made.rebuild(place, x.made.ownDiff(place.Anchor), x.made.before, x.made.after, x.left.after)
-	if !ok {
-		return false, false
-	}
-	before, fixed := f.versions[x.made.before], f.versions[x.made.after]
-	lines, found := f.locate(place, before)
-	if !found {
-		return false, true
-	}
-	edits := align(before.text, fixed.text).edits()
-	for _, margin := range []int{0, 1, 3} {
-		if near := partsWithin(edits, lines.widened(margin, len(before.text))); len(near) > 0 {
-			return !slices.ContainsFunc(near, func(part span) bool { return !x.keeps(f, part) }), true
+	place.Path = r.fullPath(place, commit, paths)
+	if f, ok := r.rebuildAround(place, x.made.before, x.made.after, x.left.after); ok {
+		before, fixed := f.versions[x.made.before], f.versions[x.made.after]
+		lines, found := f.locate(place, before)
+		if !found {
+			return false
+		}
+		edits := align(before.text, fixed.text).edits()
+		if own := partsWithin(edits, lines); len(own) > 0 {
+			return x.keepsAll(f, own)
+		} else if !x.keepsAll(f, partsWithin(edits, lines.widened(nearLines, len(before.text)))) {
+			return false
 		}
 	}
-	return false, false
+	likeliest := paths
+	if place.Path != "" && x.made.comparePatches(place.Path) == Differs {
+		likeliest = []string{place.Path}
+	}
+	return slices.ContainsFunc(likeliest, x.showsIn) && !slices.ContainsFunc(paths, x.isPartlyUndone)
 }
+
+// nearLines is how close to a place an edit is taken to be for it.
+const nearLines = 3
 
 // partsWithin returns those parts of some edits that lie among some lines.
 func partsWithin(edits []span, lines span) []span {
@@ -62,6 +54,10 @@ func partsWithin(edits []span, lines span) []span {
 	return parts
 }
 
+func (x fix) keepsAll(f *file, parts []span) bool {
+	return !slices.ContainsFunc(parts, func(part span) bool { return !x.keeps(f, part) })
+}
+
 // keeps reports whether the head still has what the fix did to some lines, or at a seam.
 func (x fix) keeps(f *file, lines span) bool {
 	before, fixed, head := f.versions[x.made.before], f.versions[x.made.after], f.versions[x.left.after]
@@ -70,9 +66,11 @@ func (x fix) keeps(f *file, lines span) bool {
 	if lines.size() > 0 {
 		return byNow == edited || (byNow == moved && byFix == moved)
 	}
-	// An edit of the neighbours also changes a seam, so something of what the fix put there must be left.
+	// An edit of the neighbours also changes a seam, so some of the words that the fix put there must be left.
 	counts := x.left.lineCounts(f.path)
-	isLeft := func(line string) bool { return counts[line] > 0 && slices.Contains(head.at(there), line) }
+	isLeft := func(line string) bool {
+		return counts[line] > 0 && slices.Contains(head.at(there), line) && strings.ContainsFunc(line, unicode.IsLetter)
+	}
 	return slices.ContainsFunc(fixed.at(replacement), isLeft)
 }
 
@@ -93,7 +91,9 @@ func (x fix) showsIn(path string) bool {
 
 // isPartlyUndone reports whether some of what the fix changed in a file is back as it was, there or under another name.
 func (x fix) isPartlyUndone(path string) bool {
-	if x.onlyLost(path) || x.left.mayHaveMoved(path, nil) {
+	if x.made.comparePatches(path) == Same {
+		return false
+	} else if x.onlyLost(path) || x.left.mayHaveMoved(path, nil) {
 		return true
 	}
 	f, ok := x.made.rebuild(Place{Path: path}, x.made.before, x.made.after, x.left.after)

@@ -16,10 +16,10 @@ func (r Reader) Keeps(place Place, from, to pr.SHA) bool {
 	s := r.step(from, to)
 	if place.Path = r.fullPath(place, from, s.paths()); s.sameEdits(place.Path) {
 		return true
-	} else if !place.HasLines() || place.OldSide {
+	} else if place.OldSide {
 		return false
 	}
-	f, ok := r.rebuild(place, r.ownDiff(place.Anchor), s.before, s.after)
+	f, ok := r.rebuildAround(place, s.before, s.after)
 	return ok && f.isAsAnchored(place, f.versions[s.before]) && f.isAsAnchored(place, f.versions[s.after])
 }
 

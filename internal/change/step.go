@@ -17,6 +17,11 @@ func (r Reader) step(from, to pr.SHA) step { return step{r, r.ownDiff(from), r.o
 
 func (s step) baseMoved() bool { return s.before.MergeBase != s.after.MergeBase }
 
+// baseMayBeRewritten reports whether the base is a branch such as the one below in a stack, and has moved. Then no diff shows what it has dropped.
+func (s step) baseMayBeRewritten() bool {
+	return s.baseMoved() && s.Pull.Base != s.Pull.Repository.DefaultBranch
+}
+
 // baseGained returns what the later base has that the earlier one lacks.
 func (s step) baseGained() *pr.Diff {
 	if !s.baseMoved() {

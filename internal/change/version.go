@@ -40,6 +40,14 @@ type file struct {
 	baseLength int
 }
 
+// rebuildAround is rebuild with the place's anchor too, and fails for a place without lines.
+func (r Reader) rebuildAround(place Place, diffs ...*pr.Diff) (*file, bool) {
+	if !place.HasLines() {
+		return nil, false
+	}
+	return r.rebuild(place, slices.Insert(diffs, 0, r.ownDiff(place.Anchor))...)
+}
+
 // rebuild returns a place's file through some diffs, all on the base of the last. It reports whether each has its patch.
 func (r Reader) rebuild(place Place, diffs ...*pr.Diff) (*file, bool) {
 	f := &file{Reader: r, path: place.Path, versions: map[*pr.Diff]*version{}, baseText: map[int]string{}}

@@ -64,7 +64,7 @@ func (v verb) arity() (least, most int) {
 }
 
 func (l *line) expand(word string) string {
-	pairs := []string{`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", "{server}", l.world.URL()}
+	pairs := []string{`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00", "{server}", l.world.URL()}
 	if l.pullNumber() != 0 && strings.Contains(word, "{") {
 		p := l.pull()
 		log := l.world.Log(p.Head())
