@@ -10,7 +10,7 @@
 // [Help] lists every line. A line is about the pull request that was opened
 // last, or chosen by "use", unless it has the option --pull=N.
 //
-// In any word, \n, \r, \t and \\ are what they are in Go. {head} and {short}
+// In any word, \n, \r, \t and \\ are what they are in Go, and \0 is a NUL. {head} and {short}
 // stand for the pull request's head, {previous} for the head before its last
 // commit, {url} for its page, and {server} for the server. [Inline] lets a word
 // come from a file.
