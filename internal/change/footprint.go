@@ -33,7 +33,7 @@ func (r Reader) Footprint(from, to pr.SHA) Footprint {
 	for _, path := range s.paths() {
 		old, _ := fileIn(s.before, path)
 		now, _ := fileIn(s.after, path)
-		if s.comparePatches(path) == Same && old.Path == now.Path {
+		if s.comparePatches(path) == Same && old.Path == now.Path && (s.sameContents(path) || s.sameEdits(path)) {
 			continue
 		}
 		if size.Refused == "" && (s.addsForbidden(path) || s.undoesBase(path) || r.isLink(now, from, to)) {
@@ -44,10 +44,7 @@ func (r Reader) Footprint(from, to pr.SHA) Footprint {
 			lines += max(n, -n)
 		}
 		size.Lines += max(lines, now.Lines-old.Lines)
-		size.Paths = append(size.Paths, path)
-		if now.OldPath != "" {
-			size.Paths = append(size.Paths, now.OldPath)
-		}
+		size.Paths = append(size.Paths, without([]string{path, old.OldPath, now.OldPath}, []string{""})...)
 	}
 	return size
 }
@@ -89,7 +86,9 @@ func (r Reader) isLink(changed pr.File, commits ...pr.SHA) bool {
 func (s step) undoesBase(path string) bool {
 	changed, byBase := fileIn(s.baseGained(), pathInBase(s.before, path))
 	if !byBase {
-		return false
+		// A list that is cut may lack it, but a file in conflict was the pull request's before.
+		_, had := fileIn(s.before, path)
+		return s.baseGained().Cut && !had
 	}
 	nameBefore := cmp.Or(changed.OldPath, changed.Path)
 	_, had := fileIn(s.before, nameBefore)

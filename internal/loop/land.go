@@ -160,8 +160,24 @@ func (l lander) mergeUnderWay() *Step {
 func (l lander) catchUp() *Step {
 	if l.cannotPush().Code != "" {
 		return l.heldFor(Author, reason.HeldForUpdate)
+	} else if updates := l.updatesInARow(); updates >= maxUpdates {
+		return l.stop(MergeRejected, reason.BaseTooBusy.Counting(updates))
 	}
 	return l.deliver(act(WaitingCI, reason.Updating), reason.TheUpdate, UpdateBranch{ID(l.key("update"))})
+}
+
+// maxUpdates ends the race with a base that moves during every run of CI.
+const maxUpdates = 10
+
+// updatesInARow counts the actor's merges with which the branch ends.
+func (l lander) updatesInARow() (n int) {
+	for _, c := range slices.Backward(l.pull.Commits) {
+		if len(c.Parents) != 2 || !c.Author.Is(l.record.Actor) {
+			break
+		}
+		n++
+	}
+	return n
 }
 
 const deleteBranchKey = "delete-branch"

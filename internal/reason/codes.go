@@ -215,6 +215,7 @@ var (
 	NoMergeMethod         = define("no-merge-method")
 	MergeAccepted         = define("merge-accepted")
 	InQueue               = define("in-queue")
+	BaseTooBusy           = define("base-too-busy")
 	MergeStuck            = define("merge-stuck")
 	MergeRefused          = define("merge-refused")
 	TakenOutOfQueue       = define("taken-out-of-queue")

@@ -184,6 +184,7 @@ var sentences = map[reason.Code]string{
 	reason.NoMergeMethod.Code:         "Merge {head} by hand: the repository and the rules of {base} leave no merge method.",
 	reason.MergeAccepted.Code:         "GitHub has accepted {head}; waiting for its merge commit.",
 	reason.InQueue.Code:               "{head} is in the merge queue; waiting for its merge commit.",
+	reason.BaseTooBusy.Code:           "Update the branch by hand when {base} is quiet, or use a merge queue: it fell behind again after each of {count} updates.",
 	reason.MergeStuck.Code:            "Look at the merge queue: GitHub accepted {head} at {time} and has not merged it.",
 	reason.MergeRefused.Code:          "Merge by hand, or mend the cause and comment `/reviewloop merge {sha}`: GitHub refused with {text}.",
 	reason.TakenOutOfQueue.Code:       "{names} took {head} out of the merge queue; to queue it again, comment `/reviewloop merge {sha}`.",
