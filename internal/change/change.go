@@ -76,7 +76,7 @@ func (r Reader) Compare(place Place, from, to pr.SHA) Comparison {
 	}
 	if file, ok := r.rebuildAround(place, s.before, s.after); ok {
 		return file.compareLines(place, s)
-	} else if s.mayHaveMoved(place.Path, nil) {
+	} else if s.mayHaveMoved(place.Path, nil, nil) {
 		return Unknown
 	}
 	return s.compareOwn(place.Path)

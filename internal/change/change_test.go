@@ -51,7 +51,7 @@ func (h history) diff(t *testing.T, span pr.Range) *pr.Diff {
 		return &pr.Diff{Cut: true}
 	}
 	diff := &pr.Diff{MergeBase: to.base, Commits: []pr.Commit{{SHA: span.To, Parents: []pr.SHA{to.parent}}}}
-	if to.base == "" {
+	if to.base == "" || to.parent == span.From {
 		diff.MergeBase = span.From
 	}
 	from, dir := h[diff.MergeBase].files, t.TempDir()
@@ -201,6 +201,39 @@ func TestAPushThatNoFixerMayMake(t *testing.T) {
 		h := historyWith(history{"head": {"opened", "old", opened.with("c.go", words)}})
 		if got := h.reader(t, "head").Footprint("opened", "head"); (got.Refused == "c.go") != refused {
 			t.Errorf("%s: got %+v", words, got)
+		}
+	}
+}
+
+func TestAMergeOfABaseThatIsTooLargeToRead(t *testing.T) {
+	for name, c := range map[string]struct {
+		head    tree
+		refused string
+	}{
+		"it keeps to the pull request's files": {updated.with("a.go", updated["a.go"]+" more"), ""},
+		"it changes another":                   {updated.with("b.go", oldBase["b.go"]), "b.go"},
+	} {
+		r := historyWith(history{"head": {"opened", "tip", c.head}}).reader(t, "head")
+		r.Source.(gitSource).diffs[pr.Range{From: "old", To: "tip"}] = &pr.Diff{MergeBase: "old", Cut: true}
+		if got := r.Footprint("opened", "head").Refused; got != c.refused {
+			t.Errorf("%s: refused %q", name, got)
+		}
+	}
+}
+
+func TestEachPartOfAFixAwayFromItsPlaceMustShow(t *testing.T) {
+	fixed := opened.with("a.go", "a guard } b c d e f g BUG h i j K L m other")
+	for words, want := range map[string]bool{
+		"a guard } b c d e f g BUG h i j K L m new":       true,
+		"a guard more } B c d e f g BUG h i j K L2 m new": true,
+		"a B c d e f g BUG h i j K L m other":             false,
+		"a } b c d e f g BUG h i j K L m new":             false,
+		"a guard } b c d e f g BUG h i j K l m new":       false,
+		"a guard } b c d e f g BUG h i j K L m new n":     false,
+	} {
+		h := historyWith(history{"fix": {"opened", "old", fixed}, "head": {"fix", "old", fixed.with("a.go", words)}})
+		if got := h.reader(t, "head").FixStands(onBug, "fix"); got != want {
+			t.Errorf("%s: got %v", words, got)
 		}
 	}
 }

@@ -99,12 +99,5 @@ func (s step) undoesBase(path string) bool {
 		// No lines show what became of it.
 		return has && (renamesBack || !had)
 	}
-	gained := 0
-	for _, e := range base.edits {
-		result := span{e.replaces.first + gained, e.replaces.first + gained + len(e.added)}
-		if gained += len(e.added) - e.replaces.size(); !was.meets(e.replaces) && is.meets(result) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(base.edits, func(e edit) bool { return !was.meets(e.replaces) && is.meets(e.result) })
 }

@@ -24,7 +24,7 @@ func (f *file) follow(lines span, v, later *version) (span, fate) {
 	switch passage := v.at(lines.orNeighbours(len(v.text))); {
 	case slices.ContainsFunc(copiesIn(later.text, passage), func(found span) bool { return !pairs.explains(found) }):
 		return there, moved
-	case s.mayHaveMoved(f.path, passage):
+	case s.mayHaveMoved(f.path, passage, later.at(there)):
 		return there, lost
 	case (v.isContested(lines) || s.baseMayBeRewritten()) && !s.rewrites(f.path, v.at(lines), later.at(there)):
 		return there, lost

@@ -22,6 +22,8 @@ type side struct {
 	lines []string
 }
 
+func (s side) seamAtEnd() span { return span{s.first + len(s.lines), s.first + len(s.lines)} }
+
 // span is the lines from first up to, but not including, end. An empty one is the seam between two lines.
 type span struct{ first, end int }
 
@@ -45,9 +47,9 @@ func (s span) orNeighbours(length int) span {
 
 // edit is a run of removed and added lines.
 type edit struct {
-	// replaces is the lines of the old file that it removes, or the seam at which it inserts.
-	replaces span
-	added    []string
+	// replaces is where its removed lines stand in the old file, and result where its added ones stand in the new.
+	replaces, result span
+	removed, added   []string
 	// signed is all of its lines as the patch has them.
 	signed []string
 }
@@ -67,15 +69,17 @@ func parsePatch(text string) patch {
 			before.lines, after.lines, inEdit = append(before.lines, line[1:]), append(after.lines, line[1:]), false
 			continue
 		}
-		if at := before.first + len(before.lines); !inEdit {
-			p.edits, inEdit = append(p.edits, edit{replaces: span{at, at}}), true
+		if !inEdit {
+			p.edits, inEdit = append(p.edits, edit{replaces: before.seamAtEnd(), result: after.seamAtEnd()}), true
 		}
 		e := &p.edits[len(p.edits)-1]
 		switch e.signed = append(e.signed, line); line[0] {
 		case '-':
-			before.lines, e.replaces.end = append(before.lines, line[1:]), e.replaces.end+1
+			before.lines, e.removed = append(before.lines, line[1:]), append(e.removed, line[1:])
+			e.replaces.end++
 		case '+':
 			after.lines, e.added = append(after.lines, line[1:]), append(e.added, line[1:])
+			e.result.end++
 		}
 	}
 	return p
@@ -132,7 +136,7 @@ func (p patch) shift(line int) int {
 	moved := line
 	for _, e := range p.edits {
 		if e.replaces.end <= line {
-			moved += len(e.added) - e.replaces.size()
+			moved += len(e.added) - len(e.removed)
 		}
 	}
 	return moved

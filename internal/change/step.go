@@ -83,11 +83,11 @@ func (s step) anyIsNew(path string, lines []string) bool {
 }
 
 // mayHaveMoved reports whether another file has gained a passage, or the contents of a file that has left the diff.
-// GitHub shows no rename of a file that the pull request itself added.
-func (s step) mayHaveMoved(path string, passage []string) bool {
+// GitHub shows no rename of a file that the pull request itself added. A short passage counts only if nothing has replaced it.
+func (s step) mayHaveMoved(path string, passage, replacement []string) bool {
 	old, had := fileIn(s.before, path)
 	now, has := fileIn(s.after, path)
-	telling := !has || now.Removed || isDistinctive(passage)
+	telling := !has || len(replacement) == 0 || isDistinctive(passage)
 	return slices.ContainsFunc(s.after.Files, func(file pr.File) bool {
 		was, known := fileIn(s.before, file.Path)
 		if was.Removed || was.Path != file.Path {

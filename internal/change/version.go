@@ -150,6 +150,17 @@ func (v *version) find(place Place) (span, bool) {
 	return span{first, last + 1}, first >= 0 && last >= first
 }
 
+// indexes returns where the lines with some numbers stand in a version.
+func (v *version) indexes(numbers span) span {
+	from := func(number int) int {
+		if i := slices.IndexFunc(v.origins, func(o origin) bool { return o.number >= number }); i >= 0 {
+			return i
+		}
+		return len(v.origins)
+	}
+	return span{from(numbers.first), from(numbers.end)}
+}
+
 func (v *version) at(lines span) []string { return v.text[lines.first:lines.end] }
 
 // isContested reports whether the base may have had a hand in what became of some lines: it has edited them, or their neighbours, or taken them in.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/reason"
@@ -169,10 +170,16 @@ func (l lander) catchUp() *Step {
 // maxUpdates ends the race with a base that moves during every run of CI.
 const maxUpdates = 10
 
-// updatesInARow counts the actor's merges with which the branch ends.
+// updatesInARow counts the actor's merges with which the branch ends, since the last retry.
 func (l lander) updatesInARow() (n int) {
+	var retried time.Time
+	for _, order := range l.record.Of(evidence.Order) {
+		if order.Command.Verb == evidence.Retry && !order.Command.Denied {
+			retried = order.At.At
+		}
+	}
 	for _, c := range slices.Backward(l.pull.Commits) {
-		if len(c.Parents) != 2 || !c.Author.Is(l.record.Actor) {
+		if len(c.Parents) != 2 || !c.Author.Is(l.record.Actor) || c.CommittedAt.Before(retried) {
 			break
 		}
 		n++

@@ -61,6 +61,12 @@ func (t Tree) Mode(path string) string {
 	return mode
 }
 
+// Blob returns a path's contents, or "".
+func (t Tree) Blob(path string) SHA {
+	_, blob, _ := strings.Cut(t[path], " ")
+	return SHA(blob)
+}
+
 // IsConflictMarker reports whether a line opens or closes a conflict, or its common part.
 // The row of equals signs between the two sides is not among them, since it is also a heading's underline.
 func IsConflictMarker(line string) bool {
