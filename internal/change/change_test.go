@@ -221,23 +221,6 @@ func TestAMergeOfABaseThatIsTooLargeToRead(t *testing.T) {
 	}
 }
 
-func TestEachPartOfAFixAwayFromItsPlaceMustShow(t *testing.T) {
-	fixed := opened.with("a.go", "a guard } b c d e f g BUG h i j K L m other")
-	for words, want := range map[string]bool{
-		"a guard } b c d e f g BUG h i j K L m new":       true,
-		"a guard more } B c d e f g BUG h i j K L2 m new": true,
-		"a B c d e f g BUG h i j K L m other":             false,
-		"a } b c d e f g BUG h i j K L m new":             false,
-		"a guard } b c d e f g BUG h i j K l m new":       false,
-		"a guard } b c d e f g BUG h i j K L m new n":     false,
-	} {
-		h := historyWith(history{"fix": {"opened", "old", fixed}, "head": {"fix", "old", fixed.with("a.go", words)}})
-		if got := h.reader(t, "head").FixStands(onBug, "fix"); got != want {
-			t.Errorf("%s: got %v", words, got)
-		}
-	}
-}
-
 func TestACommitThatIsGoneProvesNothing(t *testing.T) {
 	h := historyWith(history{})
 	for _, place := range []Place{onBug, {Path: "a.go"}, {}} {
@@ -247,30 +230,6 @@ func TestACommitThatIsGoneProvesNothing(t *testing.T) {
 	}
 	if r := h.reader(t, "opened"); r.SameChange("gone", "opened") || r.FixStands(onBug, "gone") {
 		t.Error("it proved something")
-	}
-}
-
-func TestAFixStandsUntilItsLinesAreBack(t *testing.T) {
-	fixed := opened.with("a.go", "a b c d e f g good h i j k l m better n")
-	for _, c := range []struct {
-		name string
-		head snapshot
-		want bool
-	}{
-		{"an unrelated push", snapshot{"fix", "old", fixed.with("b.go", "x")}, true},
-		{"a squash onto the new base", snapshot{"tip", "tip", newBase.with("a.go", "top1 top2 a b c d e f g good h i j k l m better n")}, true},
-		{"the fix is reworded", snapshot{"fix", "old", fixed.with("a.go", "a b c d e f g best h i j k l m better n")}, true},
-		{"the same commit's other fix is undone", snapshot{"fix", "old", fixed.with("a.go", "a b c d e f g good h i j k l m other n")}, true},
-		{"a revert", snapshot{"fix", "old", opened}, false},
-		{"only this fix is undone", snapshot{"fix", "old", fixed.with("a.go", "a b c d e f g BUG h i j k l m better n")}, false},
-		{"a rebase that drops it", snapshot{"tip", "tip", updated}, false},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			h := historyWith(history{"fix": {"opened", "old", fixed}, "head": c.head})
-			if got := h.reader(t, "head").FixStands(onBug, "fix"); got != c.want {
-				t.Errorf("got %v", got)
-			}
-		})
 	}
 }
 

@@ -14,86 +14,50 @@ import (
 type fix struct {
 	Reader
 	parent, commit pr.SHA
-	// made is the step from its parent to it, since from it to the head, and left from its parent to the head.
-	made, since, left step
 }
 
 // FixStands reports whether the head still has what our commit did about a place. One commit fixes several findings.
-// Unless it edited the place's own lines, it is unknown which part was for this one, so every part must still show.
+// Unless it edited the place's own lines, it is unknown which part was for this one, so every part must be intact.
 func (r Reader) FixStands(place Place, commit pr.SHA) bool {
-	parent, head := r.parent(commit), r.Pull.Head
-	x := fix{r, parent, commit, r.step(parent, commit), r.step(commit, head), r.step(parent, head)}
-	if stands, isOwn := x.standsInOwnLines(place); isOwn {
-		return stands
+	x := fix{r, r.parent(commit), commit}
+	made, left := r.step(x.parent, commit), r.step(x.parent, r.Pull.Head)
+	if f, ok := r.rebuildAround(place, made.before, made.after, left.after); ok && f.compareLines(place, made) == Differs {
+		return f.compareLines(place, left) == Differs
 	}
-	touched := r.Source.Diff(parent, commit)
-	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.showsIn)
+	touched := r.Source.Diff(x.parent, commit)
+	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.isIntactIn)
 }
 
 func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-// standsInOwnLines reports whether the fix replaced some of a place's own lines, and if so whether those are surely not back.
-func (x fix) standsInOwnLines(place Place) (stands, isOwn bool) {
-	f, ok := x.rebuildAround(place, x.made.before, x.made.after, x.left.after)
-	if !ok {
-		return false, false
-	}
-	before, fixed, head := f.versions[x.made.before], f.versions[x.made.after], f.versions[x.left.after]
-	lines, found := f.locate(place, before)
-	if !found {
-		return false, false
-	}
-	var replaced []span
-	for _, e := range align(before.text, fixed.text).edits() {
-		if part := (span{max(e.first, lines.first), min(e.end, lines.end)}); part.size() > 0 {
-			replaced = append(replaced, part)
-		}
-	}
-	return all(replaced, func(part span) bool {
-		_, byFix := f.follow(part, before, fixed)
-		_, byNow := f.follow(part, before, head)
-		return byNow == edited || (byNow == moved && byFix == moved)
-	}), len(replaced) > 0
-}
-
-// showsIn reports whether the head shows each thing that the fix did to a file.
-func (x fix) showsIn(touched pr.File) bool {
-	f, ok := x.rebuild(Place{Path: touched.Path}, x.since.before, x.since.after)
+// isIntactIn reports whether the head has each of the fix's edits to a file, and nothing that one removed is back beside it.
+func (x fix) isIntactIn(touched pr.File) bool {
+	since := x.step(x.commit, x.Pull.Head)
+	// Only the parent's diff shows the lines of the base that the fix has put back.
+	f, ok := x.rebuild(Place{Path: touched.Path}, x.ownDiff(x.parent), since.before, since.after)
 	if !ok || touched.Patch == "" {
 		return x.keepsEntry(touched)
 	}
-	fixed, head := f.versions[x.since.before], f.versions[x.since.after]
-	pairs, counts, copies := align(fixed.text, head.text), x.left.lineCounts(f.path), countLines(fixed.text)
-	return !x.onlyLost(f.path) && all(parsePatch(touched.Patch).edits, func(e edit) bool {
-		lines, added := fixed.indexes(e.result), withWords(e.added)
-		there := head.at(pairs.carry(lines))
-		switch isThere := func(line string) bool { return slices.Contains(there, line) }; {
-		case slices.ContainsFunc(without(withWords(e.removed), added), isThere):
-			return false
-		case len(added) > 0:
-			// Once they have been edited, it takes a line that cannot be mistaken for another.
-			return pairs.keeps(lines) || slices.ContainsFunc(added, func(line string) bool {
-				return isThere(line) && counts[line] > 0 && copies[line] == 1
-			})
+	fixed, head, edits := f.versions[since.before], f.versions[since.after], parsePatch(touched.Patch)
+	pairs := align(fixed.text, head.text)
+	return all(edits.edits, func(e edit) bool {
+		lines := fixed.indexes(e.result)
+		watched := lines
+		if !slices.ContainsFunc(withWords(e.added), func(line string) bool { return edits.gain([]string{line}) > 0 }) {
+			// It only removed or moved lines, which shows in what their neighbours are.
+			watched = lines.widened(1, len(fixed.text))
 		}
-		// It left no words, so its neighbours must show that the place is still here.
-		return pairs.keeps(lines.widened(1, len(fixed.text))) || (len(e.added) == 0 && !x.since.mayBringBack(e.removed, f.path))
+		// Lines that come back can be aligned as far away as they are long.
+		around := lines.widened(1+len(e.removed), len(fixed.text))
+		was, is := countLines(fixed.at(around)), countLines(head.at(pairs.carry(around)))
+		isBack := func(line string) bool { return is[line] > was[line] }
+		return slices.Equal(fixed.at(lines), e.added) && pairs.keeps(watched) && !slices.ContainsFunc(withWords(e.removed), isBack)
 	})
 }
 
-// mayBringBack reports whether the later diff has a passage more often than the earlier one, in any file, or has lost the file that it was in.
-func (s step) mayBringBack(passage []string, path string) bool {
-	_, has := fileIn(s.after, path)
-	return !has || slices.ContainsFunc(s.paths(), func(path string) bool {
-		was, _ := patchIn(s.before, path)
-		is, _ := patchIn(s.after, path)
-		return is.gain(passage) > was.gain(passage)
-	})
-}
-
-// keepsEntry is showsIn for a file without lines to go by. It must be as the fix left it, unless that only changed its name or mode.
+// keepsEntry is isIntactIn for a file without lines to go by. It must be as the fix left it, unless that only changed its name or mode.
 func (x fix) keepsEntry(touched pr.File) bool {
 	path, paths := touched.Path, []string{touched.Path}
 	was, became, is := x.Source.Entries(x.parent, paths), x.Source.Entries(x.commit, paths), x.Source.Entries(x.Pull.Head, paths)
@@ -104,17 +68,6 @@ func (x fix) keepsEntry(touched pr.File) bool {
 		return is.Mode(path) == became.Mode(path)
 	}
 	return is[path] == became[path]
-}
-
-// onlyLost reports whether the head has fewer of the fix's changes to a file, and no others.
-func (x fix) onlyLost(path string) bool {
-	made, left := x.made.lineCounts(path), x.left.lineCounts(path)
-	for line := range left {
-		if made[line] == 0 {
-			return false
-		}
-	}
-	return len(left) < len(made)
 }
 
 // withWords leaves out braces and blank lines, which stand everywhere.
