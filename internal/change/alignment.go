@@ -12,15 +12,17 @@ type alignment struct {
 	// partners holds, for each line of the earlier text, its index in the later one, or gone.
 	partners    []int
 	laterLength int
+	// landmarks are the pairs that are sure: of lines that stand once in each text.
+	landmarks []pair
 }
 
 const gone = -1
 
-// align first pairs the lines that stand once in each text, since the shortest diff often pairs one function's braces with another's.
+// align first pairs the landmarks, since the shortest diff often pairs one function's braces with another's.
 func align(text, later []string) alignment {
-	a := alignment{slices.Repeat([]int{gone}, len(text)), len(later)}
+	a := alignment{slices.Repeat([]int{gone}, len(text)), len(later), commonLines(text, later, 1)}
 	next := pair{}
-	for _, landmark := range append(commonLines(text, later, 1), pair{len(text), len(later)}) {
+	for _, landmark := range append(slices.Clone(a.landmarks), pair{len(text), len(later)}) {
 		for _, p := range pairsBetween(text[next.earlier:landmark.earlier], later[next.later:landmark.later]) {
 			a.partners[next.earlier+p.earlier] = next.later + p.later
 		}
@@ -111,10 +113,18 @@ func (a alignment) keeps(lines span) bool {
 	return !slices.Contains(a.partners[watched.first:watched.end], gone) && a.carry(lines).size() == lines.size()
 }
 
-// explains reports whether some lines of the later text are kept lines of the earlier one.
-func (a alignment) explains(there span) bool {
-	first := slices.Index(a.partners, there.first)
-	return first >= 0 && first+there.size() <= len(a.partners) && a.keeps(span{first, first + there.size()})
+// tellsApart reports whether a copy of some lines in the later text is surely their twin, and not they.
+// It is if a landmark stands between the two, or if the lines were replaced one for one and neither has shifted.
+func (a alignment) tellsApart(lines, found span) bool {
+	first := slices.Index(a.partners, found.first)
+	twin := span{first, first + found.size()}
+	if first < 0 || twin.end > len(a.partners) || !a.keeps(twin) {
+		return false
+	}
+	shift := found.first - twin.first
+	return a.carry(lines) == span{lines.first + shift, lines.end + shift} || slices.ContainsFunc(a.landmarks, func(p pair) bool {
+		return min(lines.first, twin.first) <= p.earlier && p.earlier < max(lines.end, twin.end)
+	})
 }
 
 // edits returns each run of lines that is gone, and each seam at which lines were only added.

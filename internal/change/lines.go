@@ -10,7 +10,7 @@ type fate int
 const (
 	lost   fate = iota // They may have gone to another file, or the base may have changed them.
 	kept               // They stand as they did, among the same neighbours.
-	moved              // They stand elsewhere in the file.
+	moved              // They may be lines that stand elsewhere in the file.
 	edited             // The pull request has changed or removed them.
 )
 
@@ -22,7 +22,7 @@ func (f *file) follow(lines span, v, later *version) (span, fate) {
 		return there, kept
 	}
 	switch passage := v.at(lines.orNeighbours(len(v.text))); {
-	case slices.ContainsFunc(copiesIn(later.text, passage), func(found span) bool { return !pairs.explains(found) }):
+	case slices.ContainsFunc(copiesIn(later.text, passage), func(found span) bool { return !pairs.tellsApart(lines, found) }):
 		return there, moved
 	case s.mayHaveMoved(f.path, passage, later.at(there)):
 		return there, lost

@@ -25,49 +25,75 @@ func (r Reader) FixStands(place Place, commit pr.SHA) bool {
 		return f.compareLines(place, left) == Differs
 	}
 	touched := r.Source.Diff(x.parent, commit)
-	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.isIntactIn)
+	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.isIntactIn) && x.keepsModes(touched)
 }
 
 func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-// isIntactIn reports whether the head has each of the fix's edits to a file, and nothing that one removed is back beside it.
+// isIntactIn reports whether the head has each of the fix's edits to a file.
 func (x fix) isIntactIn(touched pr.File) bool {
-	since := x.step(x.commit, x.Pull.Head)
+	since, made := x.step(x.commit, x.Pull.Head), parsePatch(touched.Patch)
 	// Only the parent's diff shows the lines of the base that the fix has put back.
 	f, ok := x.rebuild(Place{Path: touched.Path}, x.ownDiff(x.parent), since.before, since.after)
-	if !ok || touched.Patch == "" {
-		return x.keepsEntry(touched)
+	onlyEndsLine := func(e edit) bool { return slices.Equal(e.removed, e.added) }
+	if !ok || touched.Patch == "" || slices.ContainsFunc(made.edits, onlyEndsLine) {
+		return x.keepsContents(touched)
 	}
-	fixed, head, edits := f.versions[since.before], f.versions[since.after], parsePatch(touched.Patch)
-	pairs := align(fixed.text, head.text)
-	return all(edits.edits, func(e edit) bool {
-		lines := fixed.indexes(e.result)
-		watched := lines
-		if !slices.ContainsFunc(withWords(e.added), func(line string) bool { return edits.gain([]string{line}) > 0 }) {
-			// It only removed or moved lines, which shows in what their neighbours are.
-			watched = lines.widened(1, len(fixed.text))
-		}
-		// Lines that come back can be aligned as far away as they are long.
-		around := lines.widened(1+len(e.removed), len(fixed.text))
-		was, is := countLines(fixed.at(around)), countLines(head.at(pairs.carry(around)))
-		isBack := func(line string) bool { return is[line] > was[line] }
-		return slices.Equal(fixed.at(lines), e.added) && pairs.keeps(watched) && !slices.ContainsFunc(withWords(e.removed), isBack)
+	fixed, head := f.versions[since.before], f.versions[since.after]
+	later := afterFix{made, fixed, head, align(fixed.text, head.text)}
+	return all(made.edits, func(e edit) bool {
+		return later.keepsAdded(e) && !later.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
 	})
 }
 
-// keepsEntry is isIntactIn for a file without lines to go by. It must be as the fix left it, unless that only changed its name or mode.
-func (x fix) keepsEntry(touched pr.File) bool {
-	path, paths := touched.Path, []string{touched.Path}
-	was, became, is := x.Source.Entries(x.parent, paths), x.Source.Entries(x.commit, paths), x.Source.Entries(x.Pull.Head, paths)
-	switch {
-	case was == nil || became == nil || is == nil:
-		return false
-	case was.Blob(path) == became.Blob(path), touched.Renamed && touched.Lines == 0:
-		return is.Mode(path) == became.Mode(path)
+// afterFix is a file as a fix left it and as the head has it.
+type afterFix struct {
+	made        patch
+	fixed, head *version
+	pairs       alignment
+}
+
+// keepsAdded reports whether an edit's added lines still follow the same words, and no equal ones can have been taken for them.
+func (a afterFix) keepsAdded(e edit) bool {
+	lines := a.fixed.indexes(e.result)
+	watched := lines
+	for watched.first > 0 && len(withWords(a.fixed.at(span{watched.first, lines.first}))) == 0 {
+		watched.first--
 	}
-	return is[path] == became[path]
+	if !slices.ContainsFunc(withWords(e.added), func(line string) bool { return a.made.gain([]string{line}) > 0 }) {
+		// It only removed or moved lines, which shows in what follows too.
+		watched.end = min(lines.end+1, len(a.fixed.text))
+	}
+	return slices.Equal(a.fixed.at(lines), e.added) && a.pairs.keeps(watched) && a.gain(e.added) >= 0
+}
+
+// bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
+func (a afterFix) bringsBack(e edit) bool {
+	around := a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text))
+	was, is := countLines(a.fixed.committed(around)), countLines(a.head.at(a.pairs.carry(around)))
+	words := withWords(e.removed)
+	return slices.ContainsFunc(words, func(line string) bool { return is[line] > was[line] }) || (len(words) > 0 && a.gain(e.removed) > 0)
+}
+
+// gain returns how many more copies of a passage the head has than the fix.
+func (a afterFix) gain(passage []string) int {
+	return len(copiesIn(a.head.text, passage)) - len(copiesIn(a.fixed.committed(span{0, len(a.fixed.text)}), passage))
+}
+
+// keepsContents is isIntactIn for a file without lines to go by. It must be as the fix left it, unless that only changed its name or mode.
+func (x fix) keepsContents(touched pr.File) bool {
+	blobIn := func(commit pr.SHA) pr.SHA { return x.Source.Entries(commit, []string{touched.Path}).Blob(touched.Path) }
+	fixed := blobIn(x.commit)
+	return (touched.Renamed && touched.Lines == 0) || blobIn(x.Pull.Head) == fixed || blobIn(x.parent) == fixed
+}
+
+// keepsModes reports whether the head has the files that the fix left under its names, with the same modes, and none that it removed.
+func (x fix) keepsModes(touched *pr.Diff) bool {
+	paths := step{x.Reader, touched, touched}.paths()
+	became, is := x.Source.Entries(x.commit, paths), x.Source.Entries(x.Pull.Head, paths)
+	return became != nil && is != nil && all(paths, func(path string) bool { return became.Mode(path) == is.Mode(path) })
 }
 
 // withWords leaves out braces and blank lines, which stand everywhere.

@@ -163,6 +163,17 @@ func (v *version) indexes(numbers span) span {
 
 func (v *version) at(lines span) []string { return v.text[lines.first:lines.end] }
 
+// committed is at without the lines that the base brought later.
+func (v *version) committed(lines span) []string {
+	var text []string
+	for i := lines.first; i < lines.end; i++ {
+		if v.origins[i].number != 0 {
+			text = append(text, v.text[i])
+		}
+	}
+	return text
+}
+
 // isContested reports whether the base may have had a hand in what became of some lines: it has edited them, or their neighbours, or taken them in.
 func (v *version) isContested(lines span) bool {
 	passage, watched := v.at(lines), lines.orNeighbours(len(v.text))
