@@ -228,7 +228,7 @@ func TestACommitThatIsGoneProvesNothing(t *testing.T) {
 			t.Errorf("%v: got %q", place, got)
 		}
 	}
-	if r := h.reader(t, "opened"); r.SameChange("gone", "opened") || r.FixStands(onBug, "gone") {
+	if r := h.reader(t, "opened"); r.SameChange("gone", "opened") || r.FixStands(onBug, "opened", "gone") {
 		t.Error("it proved something")
 	}
 }

@@ -101,10 +101,10 @@ func (f *file) compareOldLines(place Place, before, after *version) Comparison {
 	_, was := f.follow(lines, base, before)
 	_, is := f.follow(lines, base, after)
 	switch {
-	case was == lost || is == lost:
-		return Unknown
-	case (was == edited) != (is == edited):
+	case was == is && was != lost:
+		return Same
+	case (was == kept && is == edited) || (was == edited && is == kept):
 		return Differs
 	}
-	return Same
+	return Unknown
 }

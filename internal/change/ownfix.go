@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,16 +17,23 @@ type fix struct {
 	parent, commit pr.SHA
 }
 
-// FixStands reports whether the head still has what our commit did about a place. One commit fixes several findings.
+// FixStands reports whether the head still has what our commit did about a place that was objected to at raised. One commit fixes several findings.
 // Unless it edited the place's own lines, it is unknown which part was for this one, so every part must be intact.
-func (r Reader) FixStands(place Place, commit pr.SHA) bool {
+func (r Reader) FixStands(place Place, raised, commit pr.SHA) bool {
 	x := fix{r, r.parent(commit), commit}
-	made, left := r.step(x.parent, commit), r.step(x.parent, r.Pull.Head)
-	if f, ok := r.rebuildAround(place, made.before, made.after, left.after); ok && f.compareLines(place, made) == Differs {
-		return f.compareLines(place, left) == Differs
+	if r.editsLines(place, x.parent, commit) {
+		unfixed := []pr.SHA{x.parent, cmp.Or(raised, place.Anchor), place.Anchor}
+		return all(unfixed, func(earlier pr.SHA) bool { return r.editsLines(place, earlier, r.Pull.Head) })
 	}
 	touched := r.Source.Diff(x.parent, commit)
 	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.isIntactIn) && x.keepsModes(touched)
+}
+
+// editsLines reports whether a place's own lines surely differ between two commits. Its file does not stand in.
+func (r Reader) editsLines(place Place, from, to pr.SHA) bool {
+	s := r.step(from, to)
+	f, ok := r.rebuildAround(place, s.before, s.after)
+	return ok && f.compareLines(place, s) == Differs
 }
 
 func all[T any](items []T, test func(T) bool) bool {
@@ -91,7 +99,10 @@ func (x fix) keepsContents(touched pr.File) bool {
 
 // keepsModes reports whether the head has the files that the fix left under its names, with the same modes, and none that it removed.
 func (x fix) keepsModes(touched *pr.Diff) bool {
-	paths := step{x.Reader, touched, touched}.paths()
+	var paths []string
+	for _, file := range touched.Files {
+		paths = append(paths, without([]string{file.Path, file.OldPath}, []string{""})...)
+	}
 	became, is := x.Source.Entries(x.commit, paths), x.Source.Entries(x.Pull.Head, paths)
 	return became != nil && is != nil && all(paths, func(path string) bool { return became.Mode(path) == is.Mode(path) })
 }

@@ -19,7 +19,7 @@ func TestAFixStandsUntilItsLinesAreBack(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := historyWith(history{"fix": {"opened", "old", fixed}, "head": c.head})
-			if got := h.reader(t, "head").FixStands(onBug, "fix"); got != c.want {
+			if got := h.reader(t, "head").FixStands(onBug, "opened", "fix"); got != c.want {
 				t.Errorf("got %v", got)
 			}
 		})
@@ -38,7 +38,7 @@ func TestEachPartOfAFixAwayFromItsPlaceMustBeIntact(t *testing.T) {
 		"a guard } b c d e f g BUG h i j K l m new n":      false,
 	} {
 		h := historyWith(history{"fix": {"opened", "old", fixed}, "head": {"fix", "old", fixed.with("a.go", words)}})
-		if got := h.reader(t, "head").FixStands(onBug, "fix"); got != want {
+		if got := h.reader(t, "head").FixStands(onBug, "opened", "fix"); got != want {
 			t.Errorf("%s: got %v", words, got)
 		}
 	}
@@ -65,10 +65,10 @@ func TestAFixThatReordersLinesFallsToARevert(t *testing.T) {
 				"fix":  {"bug", "base", bug.with("f", above+c.fixed+below)},
 				"back": {"fix", "base", bug},
 			}
-			if !h.reader(t, "fix").FixStands(c.place, "fix") {
+			if !h.reader(t, "fix").FixStands(c.place, "bug", "fix") {
 				t.Error("the fix does not stand in its own commit")
 			}
-			if h.reader(t, "back").FixStands(c.place, "fix") {
+			if h.reader(t, "back").FixStands(c.place, "bug", "fix") {
 				t.Error("the fix stands although the head's files are those before it")
 			}
 		})
@@ -80,7 +80,7 @@ func TestAFixThatPutsTheBaseBackStandsAfterAnotherPush(t *testing.T) {
 	h := historyWith(history{
 		"wrong": {"old", "old", wrong}, "fix": {"wrong", "old", oldBase}, "head": {"fix", "old", oldBase.with("c.go", "new")},
 	})
-	if !h.reader(t, "head").FixStands(Place{}, "fix") {
+	if !h.reader(t, "head").FixStands(Place{}, "wrong", "fix") {
 		t.Error("it does not stand")
 	}
 }

@@ -56,9 +56,9 @@ func (q *Inquiry) SameChange(a, b pr.SHA) bool {
 }
 
 // FixStands is [change.Reader.FixStands].
-func (q *Inquiry) FixStands(place change.Place, fix pr.SHA) bool {
-	head := q.pull.Head
-	return fix == head || answer(q, q.question("fix stands "+place.String(), fix, head), func(f *fetcher) bool { return f.changes().FixStands(place, fix) })
+func (q *Inquiry) FixStands(place change.Place, raised, fix pr.SHA) bool {
+	question := q.question("fix stands "+place.String(), raised, fix, q.pull.Head)
+	return fix == q.pull.Head || answer(q, question, func(f *fetcher) bool { return f.changes().FixStands(place, raised, fix) })
 }
 
 // Footprint is [change.Reader.Footprint].

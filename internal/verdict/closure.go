@@ -50,7 +50,7 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 		return ""
 	}
 	for _, e := range slices.Backward(j.answersTo(f)) {
-		if e.Reply.Fix != "" && j.FixStands(evidence.PlaceOf(f.Raised), e.Reply.Fix) {
+		if e.Reply.Fix != "" && j.FixStands(evidence.PlaceOf(f.Raised), f.Raised.Commits.Newest, e.Reply.Fix) {
 			return Fixed
 		}
 	}
