@@ -85,8 +85,8 @@ func (r Reader) Compare(place Place, from, to pr.SHA) Comparison {
 // ownDiff returns the pull request's own diff as it was at one commit.
 func (r Reader) ownDiff(commit pr.SHA) *pr.Diff { return r.Source.Diff(r.Pull.BaseTip, commit) }
 
-// parent returns a commit's first parent, or "".
-func (r Reader) parent(commit pr.SHA) pr.SHA {
+// Parent returns a commit's first parent, or "".
+func (r Reader) Parent(commit pr.SHA) pr.SHA {
 	for _, c := range slices.Concat(r.Pull.Commits, r.ownDiff(commit).Commits) {
 		if c.SHA == commit && len(c.Parents) > 0 {
 			return c.Parents[0]

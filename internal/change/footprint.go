@@ -24,7 +24,7 @@ type Footprint struct {
 // Footprint returns what the pull request's own diff gained or lost between two commits.
 func (r Reader) Footprint(from, to pr.SHA) Footprint {
 	s := r.step(from, to)
-	if to != "" && !s.baseMoved() && r.parent(to) == from {
+	if to != "" && !s.baseMoved() && r.Parent(to) == from {
 		// A plain commit is its own diff, which also shows a change of mode.
 		s.after = r.Source.Diff(from, to)
 		s.before = &pr.Diff{MergeBase: s.after.MergeBase}

@@ -3,29 +3,50 @@ package change
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"reviewloop/internal/pr"
 )
 
 // This file tells whether a fix of ours is still in the head.
 
-// fix is one commit of ours.
+// fix is what we committed from parent to commit, and a later commit in which to look for it.
 type fix struct {
 	Reader
-	parent, commit pr.SHA
+	parent, commit, later pr.SHA
+	// onlyOursSince is set if we made all the commits up to later.
+	onlyOursSince bool
 }
 
 // FixStands reports whether the head still has what our commit did about a place that was objected to at raised. One commit fixes several findings.
 // Unless it edited the place's own lines, it is unknown which part was for this one, so every part must be intact.
 func (r Reader) FixStands(place Place, raised, commit pr.SHA) bool {
-	x := fix{r, r.parent(commit), commit}
-	if r.editsLines(place, x.parent, commit) {
-		unfixed := []pr.SHA{x.parent, cmp.Or(raised, place.Anchor), place.Anchor}
-		return all(unfixed, func(earlier pr.SHA) bool { return r.editsLines(place, earlier, r.Pull.Head) })
+	parent, head := r.Parent(commit), r.Pull.Head
+	if r.editsLines(place, parent, commit) {
+		unfixed := []pr.SHA{parent, cmp.Or(raised, place.Anchor), place.Anchor}
+		return all(unfixed, func(earlier pr.SHA) bool { return r.editsLines(place, earlier, head) })
+	} else if (fix{r, parent, commit, head, false}).isIntact() {
+		return true
 	}
-	touched := r.Source.Diff(x.parent, commit)
+	// Our next rounds may have worked on it, and then it is their result that must be intact.
+	last := r.lastOfRun(commit)
+	return last != commit && fix{r, parent, commit, last, true}.isIntact() && (last == head || fix{r, parent, last, head, false}.isIntact())
+}
+
+// lastOfRun returns the last of the plain commits that one account has made in a row, from a commit on. The author's may not be ours.
+func (r Reader) lastOfRun(commit pr.SHA) pr.SHA {
+	var by pr.Account
+	for _, c := range r.Pull.Commits {
+		if c.SHA == commit {
+			by = c.Author
+		} else if slices.Equal(c.Parents, []pr.SHA{commit}) && c.Author.Is(by) && !by.Is(r.Pull.Author) {
+			commit = c.SHA
+		}
+	}
+	return commit
+}
+
+func (x fix) isIntact() bool {
+	touched := x.Source.Diff(x.parent, x.commit)
 	return !touched.Cut && len(touched.Files) > 0 && all(touched.Files, x.isIntactIn) && x.keepsModes(touched)
 }
 
@@ -40,75 +61,50 @@ func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-// isIntactIn reports whether the head has each of the fix's edits to a file.
+// isIntactIn reports whether the later commit has each of the fix's edits to a file.
 func (x fix) isIntactIn(touched pr.File) bool {
-	since, made := x.step(x.commit, x.Pull.Head), parsePatch(touched.Patch)
+	since, made := x.step(x.commit, x.later), parsePatch(touched.Patch)
 	// Only the parent's diff shows the lines of the base that the fix has put back.
 	f, ok := x.rebuild(Place{Path: touched.Path}, x.ownDiff(x.parent), since.before, since.after)
 	onlyEndsLine := func(e edit) bool { return slices.Equal(e.removed, e.added) }
-	if !ok || touched.Patch == "" || slices.ContainsFunc(made.edits, onlyEndsLine) {
+	if touched.Removed && x.mayBeBack(touched) {
+		return false
+	} else if !ok || touched.Patch == "" || slices.ContainsFunc(made.edits, onlyEndsLine) {
 		return x.keepsContents(touched)
 	}
-	fixed, head := f.versions[since.before], f.versions[since.after]
-	later := afterFix{made, fixed, head, align(fixed.text, head.text)}
+	fixed, later := f.versions[since.before], f.versions[since.after]
+	after := afterFix{made, fixed, later, align(fixed.text, later.text), x.onlyOursSince}
 	return all(made.edits, func(e edit) bool {
-		return later.keepsAdded(e) && !later.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
+		return (after.keepsAdded(e) || after.rewords(e)) && !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
 	})
 }
 
-// afterFix is a file as a fix left it and as the head has it.
-type afterFix struct {
-	made        patch
-	fixed, head *version
-	pairs       alignment
-}
-
-// keepsAdded reports whether an edit's added lines still follow the same words, and no equal ones can have been taken for them.
-func (a afterFix) keepsAdded(e edit) bool {
-	lines := a.fixed.indexes(e.result)
-	watched := lines
-	for watched.first > 0 && len(withWords(a.fixed.at(span{watched.first, lines.first}))) == 0 {
-		watched.first--
-	}
-	if !slices.ContainsFunc(withWords(e.added), func(line string) bool { return a.made.gain([]string{line}) > 0 }) {
-		// It only removed or moved lines, which shows in what follows too.
-		watched.end = min(lines.end+1, len(a.fixed.text))
-	}
-	return slices.Equal(a.fixed.at(lines), e.added) && a.pairs.keeps(watched) && a.gain(e.added) >= 0
-}
-
-// bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
-func (a afterFix) bringsBack(e edit) bool {
-	around := a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text))
-	was, is := countLines(a.fixed.committed(around)), countLines(a.head.at(a.pairs.carry(around)))
-	words := withWords(e.removed)
-	return slices.ContainsFunc(words, func(line string) bool { return is[line] > was[line] }) || (len(words) > 0 && a.gain(e.removed) > 0)
-}
-
-// gain returns how many more copies of a passage the head has than the fix.
-func (a afterFix) gain(passage []string) int {
-	return len(copiesIn(a.head.text, passage)) - len(copiesIn(a.fixed.committed(span{0, len(a.fixed.text)}), passage))
+// mayBeBack reports whether the later commit may have a file that the fix removed under another name.
+func (x fix) mayBeBack(removed pr.File) bool {
+	since, lines := x.step(x.commit, x.later), withWords(parsePatch(removed.Patch).removedLines())
+	was, _ := fileIn(since.before, removed.Path)
+	is, _ := fileIn(since.after, removed.Path)
+	blob := x.Source.Entries(x.parent, []string{removed.Path}).Blob(removed.Path)
+	return was.Removed != is.Removed || slices.ContainsFunc(since.after.Files, func(file pr.File) bool {
+		if _, had := fileIn(since.before, file.Path); had || file.Removed {
+			return false
+		}
+		return file.Blob == blob || 2*len(without(lines, parsePatch(file.Patch).addedLines())) < len(lines)
+	})
 }
 
 // keepsContents is isIntactIn for a file without lines to go by. It must be as the fix left it, unless that only changed its name or mode.
 func (x fix) keepsContents(touched pr.File) bool {
 	blobIn := func(commit pr.SHA) pr.SHA { return x.Source.Entries(commit, []string{touched.Path}).Blob(touched.Path) }
 	fixed := blobIn(x.commit)
-	return (touched.Renamed && touched.Lines == 0) || blobIn(x.Pull.Head) == fixed || blobIn(x.parent) == fixed
+	return (touched.Renamed && touched.Lines == 0) || blobIn(x.later) == fixed || blobIn(x.parent) == fixed
 }
 
-// keepsModes reports whether the head has the files that the fix left under its names, with the same modes, and none that it removed.
+// keepsModes reports whether the later commit has the files that the fix left under its names, with the same modes, and none that it removed.
 func (x fix) keepsModes(touched *pr.Diff) bool {
 	var paths []string
 	for _, file := range touched.Files {
 		paths = append(paths, without([]string{file.Path, file.OldPath}, []string{""})...)
 	}
-	became, is := x.Source.Entries(x.commit, paths), x.Source.Entries(x.Pull.Head, paths)
-	return became != nil && is != nil && all(paths, func(path string) bool { return became.Mode(path) == is.Mode(path) })
-}
-
-// withWords leaves out braces and blank lines, which stand everywhere.
-func withWords(lines []string) []string {
-	isWordCharacter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsFunc(line, isWordCharacter) })
+	return x.sameModes(x.commit, x.later, paths)
 }

@@ -31,7 +31,7 @@ func TestEachPartOfAFixAwayFromItsPlaceMustBeIntact(t *testing.T) {
 	for words, want := range map[string]bool{
 		"a guard } b c d e f g BUG h i j K L m new n":      true,
 		"a guard } more B c d e f g BUG h i j K L m new n": true,
-		"a guard } b c d e f g BUG h i j K L2 m new n":     false,
+		"a guard } b c d e f g BUG h i j K L2 m new n":     true,
 		"a guard } b c d e f g BUG h i j K L l m new n":    false,
 		"a B c d e f g BUG h i j K L m other n":            false,
 		"a } b c d e f g BUG h i j K L m new n":            false,

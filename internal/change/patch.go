@@ -131,6 +131,14 @@ func (p patch) addedLines() []string {
 	return lines
 }
 
+func (p patch) removedLines() []string {
+	var lines []string
+	for _, e := range p.edits {
+		lines = append(lines, e.removed...)
+	}
+	return lines
+}
+
 // shift returns where a line of the old file stands in the new one.
 func (p patch) shift(line int) int {
 	moved := line

@@ -47,8 +47,13 @@ func (r Reader) SameChange(a, b pr.SHA) bool {
 	if slices.ContainsFunc(paths, func(path string) bool { return !s.sameEdits(path) }) {
 		return false
 	}
+	return r.sameModes(a, b, paths) && (!s.baseMoved() || r.sameModes(s.before.MergeBase, s.after.MergeBase, paths))
+}
+
+// sameModes reports whether two commits have the same of some paths, with the same modes.
+func (r Reader) sameModes(a, b pr.SHA, paths []string) bool {
 	was, is := r.Source.Entries(a, paths), r.Source.Entries(b, paths)
-	return was != nil && is != nil && !slices.ContainsFunc(paths, func(path string) bool { return was.Mode(path) != is.Mode(path) })
+	return was != nil && is != nil && all(paths, func(path string) bool { return was.Mode(path) == is.Mode(path) })
 }
 
 // sameEdits reports whether two diffs make the same edits to a file, allowing for what the base did to it in between.

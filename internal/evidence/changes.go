@@ -61,6 +61,11 @@ func (q *Inquiry) FixStands(place change.Place, raised, fix pr.SHA) bool {
 	return fix == q.pull.Head || answer(q, question, func(f *fetcher) bool { return f.changes().FixStands(place, raised, fix) })
 }
 
+// Parent is [change.Reader.Parent].
+func (q *Inquiry) Parent(commit pr.SHA) pr.SHA {
+	return answer(q, q.question("parent", commit), func(f *fetcher) pr.SHA { return f.changes().Parent(commit) })
+}
+
 // Footprint is [change.Reader.Footprint].
 func (q *Inquiry) Footprint(from, to pr.SHA) change.Footprint {
 	return answer(q, q.question("footprint", from, to), func(f *fetcher) change.Footprint { return f.changes().Footprint(from, to) })

@@ -138,7 +138,8 @@ func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
 	return older
 }
 
-// changed reports whether the pull request has changed what a finding is about, since each commit that it may belong to.
+// changed reports whether the pull request has changed what a finding is about, since each commit that it may
+// belong to, and each that we still had to fix.
 func (j *judge) changed(f *Finding) bool {
 	raised, place := f.Raised.Commits, evidence.PlaceOf(f.Raised)
 	if raised.MayBe(j.pull.Head) || raised.Newest == "" {
@@ -151,5 +152,11 @@ func (j *judge) changed(f *Finding) bool {
 	unchangedSince := func(commit pr.SHA) bool {
 		return commit != "" && j.Compare(place, commit, j.pull.Head) != change.Differs
 	}
-	return !slices.ContainsFunc(append([]pr.SHA{j.memory.Untouched[f.ID], raised.Newest, raised.Oldest}, f.Raised.AlsoOf...), unchangedSince)
+	unfixed := append([]pr.SHA{j.memory.Untouched[f.ID], raised.Newest, raised.Oldest}, f.Raised.AlsoOf...)
+	for _, e := range j.answersTo(f) {
+		if e.Reply.Fix != "" {
+			unfixed = append(unfixed, j.Parent(e.Reply.Fix))
+		}
+	}
+	return !slices.ContainsFunc(unfixed, unchangedSince)
 }

@@ -1,0 +1,99 @@
+package change
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// This file follows each edit of a fix into a later commit.
+
+// afterFix is a file as a fix left it and as a later commit has it.
+type afterFix struct {
+	made         patch
+	fixed, later *version
+	pairs        alignment
+	// onlyOursSince is as in [fix]. Then what is like the fix is taken to have come of it.
+	onlyOursSince bool
+}
+
+// keepsAdded reports whether an edit's added lines are in their place, and no equal ones can have been taken for them.
+func (a afterFix) keepsAdded(e edit) bool {
+	lines := a.fixed.indexes(e.result)
+	watched := span{a.leadIn(lines).first, lines.end}
+	if !a.writes(e) {
+		// It only removed or moved lines, which shows in what follows too.
+		watched.end = min(lines.end+1, len(a.fixed.text))
+	} else if a.onlyOursSince {
+		watched = lines
+	}
+	return slices.Equal(a.fixed.at(lines), e.added) && a.pairs.keeps(watched) && a.gain(e.added) >= 0
+}
+
+// rewords reports whether an edit's added lines have been worked on where they stand, and are no fewer.
+// Where the edit replaced nothing, other code may as well have taken its place.
+func (a afterFix) rewords(e edit) bool {
+	lines := a.fixed.indexes(e.result)
+	added, there := withWords(e.added), withWords(a.later.at(a.pairs.carry(lines)))
+	if !a.writes(e) || len(there) < len(added) || a.fixed.isContested(lines) || !a.pairs.keeps(a.leadIn(lines)) {
+		return false
+	}
+	replaces := len(without(trimmed(withWords(e.removed)), trimmed(added))) > 0
+	return replaces || a.onlyOursSince && all(added, func(line string) bool {
+		return slices.ContainsFunc(there, func(other string) bool { return areAlike(line, other) })
+	})
+}
+
+// writes reports whether an edit adds words that the fix did not merely move.
+func (a afterFix) writes(e edit) bool {
+	return slices.ContainsFunc(withWords(e.added), func(line string) bool { return a.made.gain([]string{line}) > 0 })
+}
+
+// leadIn returns what stands before some lines of the fix, from the nearest line with words.
+func (a afterFix) leadIn(lines span) span {
+	before := span{lines.first, lines.first}
+	for before.first > 0 && len(withWords(a.fixed.at(before))) == 0 {
+		before.first--
+	}
+	return before
+}
+
+// bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
+func (a afterFix) bringsBack(e edit) bool {
+	around := a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text))
+	was, is := countLines(trimmed(a.fixed.committed(around))), countLines(trimmed(a.later.at(a.pairs.carry(around))))
+	words := trimmed(withWords(e.removed))
+	return slices.ContainsFunc(words, func(line string) bool { return is[line] > was[line] }) || (len(words) > 0 && a.gain(e.removed) > 0)
+}
+
+// gain returns how many more copies of a passage the later commit has than the fix.
+func (a afterFix) gain(passage []string) int {
+	return len(copiesIn(a.later.text, passage)) - len(copiesIn(a.fixed.committed(span{0, len(a.fixed.text)}), passage))
+}
+
+// withWords leaves out braces and blank lines, which stand everywhere.
+func withWords(lines []string) []string {
+	isWordCharacter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsFunc(line, isWordCharacter) })
+}
+
+func trimmed(lines []string) []string {
+	var all []string
+	for _, line := range lines {
+		all = append(all, strings.TrimSpace(line))
+	}
+	return all
+}
+
+// areAlike reports whether two lines begin and end the same for at least two thirds of the first.
+func areAlike(line, other string) bool {
+	line, other = strings.TrimSpace(line), strings.TrimSpace(other)
+	shared, shorter := 0, min(len(line), len(other))
+	for shared < shorter && line[shared] == other[shared] {
+		shared++
+	}
+	for end := 1; shared < shorter && line[len(line)-end] == other[len(other)-end]; end++ {
+		shared++
+	}
+	return 3*shared >= 2*len(line)
+}
