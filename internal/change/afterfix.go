@@ -13,6 +13,8 @@ type afterFix struct {
 	made         patch
 	fixed, later *version
 	pairs        alignment
+	// earlierLines are those that the file had while it had the fault, without their blanks.
+	earlierLines []string
 	// onlyOursSince is as in [fix]. Then what is like the fix is taken to have come of it.
 	onlyOursSince bool
 }
@@ -20,28 +22,39 @@ type afterFix struct {
 // keepsAdded reports whether an edit's added lines are in their place, and no equal ones can have been taken for them.
 func (a afterFix) keepsAdded(e edit) bool {
 	lines := a.fixed.indexes(e.result)
-	watched := span{a.leadIn(lines).first, lines.end}
-	if !a.writes(e) {
-		// It only removed or moved lines, which shows in what follows too.
-		watched.end = min(lines.end+1, len(a.fixed.text))
-	} else if a.onlyOursSince {
-		watched = lines
-	}
-	return slices.Equal(a.fixed.at(lines), e.added) && a.pairs.keeps(watched) && a.gain(e.added) >= 0
-}
-
-// rewords reports whether an edit's added lines have been worked on where they stand, and are no fewer.
-// Where the edit replaced nothing, other code may as well have taken its place.
-func (a afterFix) rewords(e edit) bool {
-	lines := a.fixed.indexes(e.result)
-	added, there := withWords(e.added), withWords(a.later.at(a.pairs.carry(lines)))
-	if !a.writes(e) || len(there) < len(added) || a.fixed.isContested(lines) || !a.pairs.keeps(a.leadIn(lines)) {
+	if !slices.Equal(a.fixed.at(lines), e.added) || a.gain(e.added) < 0 {
 		return false
 	}
-	replaces := len(without(trimmed(withWords(e.removed)), trimmed(added))) > 0
-	return replaces || a.onlyOursSince && all(added, func(line string) bool {
+	above, below := a.neighbours(lines)
+	if !a.writes(e) {
+		// It only removed or moved lines, which shows in what follows too.
+		return a.pairs.keeps(span{above.first, min(lines.end+1, len(a.fixed.text))})
+	}
+	return a.pairs.keeps(span{above.first, lines.end}) || (a.onlyOursSince && a.keepsEach(above, lines, below))
+}
+
+// rewords reports whether an edit's added lines have been worked on between the same neighbours, and are no fewer.
+// Where the edit did more than replace lines, other code may as well have taken its place.
+func (a afterFix) rewords(e edit) bool {
+	lines := a.fixed.indexes(e.result)
+	added, there := trimmed(withWords(e.added)), trimmed(withWords(a.later.at(a.pairs.carry(lines))))
+	wasThereBefore := func(line string) bool { return slices.Contains(a.earlierLines, line) }
+	switch {
+	case !a.writes(e), len(there) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
+		return false
+	case slices.ContainsFunc(without(there, added), wasThereBefore):
+		return false
+	case len(added) <= len(withWords(e.removed)):
+		return true
+	}
+	return a.onlyOursSince && all(added, func(line string) bool {
 		return slices.ContainsFunc(there, func(other string) bool { return areAlike(line, other) })
 	})
+}
+
+// keepsEach reports whether each of some passages is kept, whatever has come between them.
+func (a afterFix) keepsEach(passages ...span) bool {
+	return all(passages, func(lines span) bool { return lines.size() == 0 || a.pairs.keeps(lines) })
 }
 
 // writes reports whether an edit adds words that the fix did not merely move.
@@ -49,13 +62,16 @@ func (a afterFix) writes(e edit) bool {
 	return slices.ContainsFunc(withWords(e.added), func(line string) bool { return a.made.gain([]string{line}) > 0 })
 }
 
-// leadIn returns what stands before some lines of the fix, from the nearest line with words.
-func (a afterFix) leadIn(lines span) span {
-	before := span{lines.first, lines.first}
-	for before.first > 0 && len(withWords(a.fixed.at(before))) == 0 {
-		before.first--
+// neighbours returns what stands on each side of some lines of the fix, as far as the nearest line with words.
+func (a afterFix) neighbours(lines span) (above, below span) {
+	above, below = span{lines.first, lines.first}, span{lines.end, lines.end}
+	for above.first > 0 && len(withWords(a.fixed.at(above))) == 0 {
+		above.first--
 	}
-	return before
+	for below.end < len(a.fixed.text) && len(withWords(a.fixed.at(below))) == 0 {
+		below.end++
+	}
+	return above, below
 }
 
 // bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
@@ -85,9 +101,8 @@ func trimmed(lines []string) []string {
 	return all
 }
 
-// areAlike reports whether two lines begin and end the same for at least two thirds of the first.
+// areAlike reports whether two lines begin and end the same for at least two thirds of the first. One that is commented out does not.
 func areAlike(line, other string) bool {
-	line, other = strings.TrimSpace(line), strings.TrimSpace(other)
 	shared, shorter := 0, min(len(line), len(other))
 	for shared < shorter && line[shared] == other[shared] {
 		shared++
@@ -95,5 +110,5 @@ func areAlike(line, other string) bool {
 	for end := 1; shared < shorter && line[len(line)-end] == other[len(other)-end]; end++ {
 		shared++
 	}
-	return 3*shared >= 2*len(line)
+	return 3*shared >= 2*len(line) && line[0] == other[0]
 }

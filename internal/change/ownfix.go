@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"slices"
 
 	"reviewloop/internal/pr"
@@ -13,6 +12,8 @@ import (
 type fix struct {
 	Reader
 	parent, commit, later pr.SHA
+	// unfixed are the commits that are known to have the fault, the parent among them.
+	unfixed []pr.SHA
 	// onlyOursSince is set if we made all the commits up to later.
 	onlyOursSince bool
 }
@@ -21,15 +22,14 @@ type fix struct {
 // Unless it edited the place's own lines, it is unknown which part was for this one, so every part must be intact.
 func (r Reader) FixStands(place Place, raised, commit pr.SHA) bool {
 	parent, head := r.Parent(commit), r.Pull.Head
+	unfixed := slices.DeleteFunc([]pr.SHA{parent, raised, place.Anchor}, func(earlier pr.SHA) bool { return earlier == "" })
 	if r.editsLines(place, parent, commit) {
-		unfixed := []pr.SHA{parent, cmp.Or(raised, place.Anchor), place.Anchor}
 		return all(unfixed, func(earlier pr.SHA) bool { return r.editsLines(place, earlier, head) })
-	} else if (fix{r, parent, commit, head, false}).isIntact() {
-		return true
 	}
-	// Our next rounds may have worked on it, and then it is their result that must be intact.
 	last := r.lastOfRun(commit)
-	return last != commit && fix{r, parent, commit, last, true}.isIntact() && (last == head || fix{r, parent, last, head, false}.isIntact())
+	isIntact := func(upTo, later pr.SHA) bool { return fix{r, parent, upTo, later, unfixed, later == last}.isIntact() }
+	// Our next rounds may have worked on it, and then it is their result that must be intact.
+	return isIntact(commit, head) || (last != commit && last != head && isIntact(commit, last) && isIntact(last, head))
 }
 
 // lastOfRun returns the last of the plain commits that one account has made in a row, from a commit on. The author's may not be ours.
@@ -64,8 +64,11 @@ func all[T any](items []T, test func(T) bool) bool {
 // isIntactIn reports whether the later commit has each of the fix's edits to a file.
 func (x fix) isIntactIn(touched pr.File) bool {
 	since, made := x.step(x.commit, x.later), parsePatch(touched.Patch)
-	// Only the parent's diff shows the lines of the base that the fix has put back.
-	f, ok := x.rebuild(Place{Path: touched.Path}, x.ownDiff(x.parent), since.before, since.after)
+	var unfixed []*pr.Diff
+	for _, commit := range x.unfixed {
+		unfixed = append(unfixed, x.ownDiff(commit))
+	}
+	f, ok := x.rebuild(Place{Path: touched.Path}, append(unfixed, since.before, since.after)...)
 	onlyEndsLine := func(e edit) bool { return slices.Equal(e.removed, e.added) }
 	if touched.Removed && x.mayBeBack(touched) {
 		return false
@@ -73,7 +76,10 @@ func (x fix) isIntactIn(touched pr.File) bool {
 		return x.keepsContents(touched)
 	}
 	fixed, later := f.versions[since.before], f.versions[since.after]
-	after := afterFix{made, fixed, later, align(fixed.text, later.text), x.onlyOursSince}
+	after := afterFix{made: made, fixed: fixed, later: later, pairs: align(fixed.text, later.text), onlyOursSince: x.onlyOursSince}
+	for _, diff := range unfixed {
+		after.earlierLines = append(after.earlierLines, trimmed(f.versions[diff].text)...)
+	}
 	return all(made.edits, func(e edit) bool {
 		return (after.keepsAdded(e) || after.rewords(e)) && !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
 	})
