@@ -17,6 +17,8 @@ type afterFix struct {
 	earlierLines []string
 	// onlyOursSince is as in [fix]. Then what is like the fix is taken to have come of it.
 	onlyOursSince bool
+	// ofSeveralCommits is set if made is. What one added can then look like a replacement for what another removed.
+	ofSeveralCommits bool
 }
 
 // keepsAdded reports whether an edit's added lines are in their place, and no equal ones can have been taken for them.
@@ -37,18 +39,21 @@ func (a afterFix) keepsAdded(e edit) bool {
 // Where the edit did more than replace lines, other code may as well have taken its place.
 func (a afterFix) rewords(e edit) bool {
 	lines := a.fixed.indexes(e.result)
-	added, there := trimmed(withWords(e.added)), trimmed(withWords(a.later.at(a.pairs.carry(lines))))
-	wasThereBefore := func(line string) bool { return slices.Contains(a.earlierLines, line) }
+	added, there := withWords(e.added), withWords(a.later.at(a.pairs.carry(lines)))
+	removed := withoutBlanks(withWords(e.removed))
+	wasThereBefore := func(line string) bool {
+		return slices.Contains(a.earlierLines, line) || slices.ContainsFunc(removed, func(old string) bool { return strings.HasPrefix(line, old) })
+	}
 	switch {
 	case !a.writes(e), len(there) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
 		return false
-	case slices.ContainsFunc(without(there, added), wasThereBefore):
+	case slices.ContainsFunc(withoutBlanks(without(there, added)), wasThereBefore):
 		return false
-	case len(added) <= len(withWords(e.removed)):
+	case len(added) <= len(removed) && !a.ofSeveralCommits:
 		return true
 	}
-	return a.onlyOursSince && all(added, func(line string) bool {
-		return slices.ContainsFunc(there, func(other string) bool { return areAlike(line, other) })
+	return a.onlyOursSince && all(withoutBlanks(added), func(line string) bool {
+		return slices.ContainsFunc(withoutBlanks(there), func(other string) bool { return areAlike(line, other) })
 	})
 }
 
@@ -77,8 +82,8 @@ func (a afterFix) neighbours(lines span) (above, below span) {
 // bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
 func (a afterFix) bringsBack(e edit) bool {
 	around := a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text))
-	was, is := countLines(trimmed(a.fixed.committed(around))), countLines(trimmed(a.later.at(a.pairs.carry(around))))
-	words := trimmed(withWords(e.removed))
+	was, is := countLines(withoutBlanks(a.fixed.committed(around))), countLines(withoutBlanks(a.later.at(a.pairs.carry(around))))
+	words := withoutBlanks(withWords(e.removed))
 	return slices.ContainsFunc(words, func(line string) bool { return is[line] > was[line] }) || (len(words) > 0 && a.gain(e.removed) > 0)
 }
 
@@ -93,10 +98,10 @@ func withWords(lines []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsFunc(line, isWordCharacter) })
 }
 
-func trimmed(lines []string) []string {
+func withoutBlanks(lines []string) []string {
 	var all []string
 	for _, line := range lines {
-		all = append(all, strings.TrimSpace(line))
+		all = append(all, strings.Join(strings.Fields(line), ""))
 	}
 	return all
 }

@@ -76,9 +76,12 @@ func (x fix) isIntactIn(touched pr.File) bool {
 		return x.keepsContents(touched)
 	}
 	fixed, later := f.versions[since.before], f.versions[since.after]
-	after := afterFix{made: made, fixed: fixed, later: later, pairs: align(fixed.text, later.text), onlyOursSince: x.onlyOursSince}
+	after := afterFix{
+		made: made, fixed: fixed, later: later, pairs: align(fixed.text, later.text),
+		onlyOursSince: x.onlyOursSince, ofSeveralCommits: x.Parent(x.commit) != x.parent,
+	}
 	for _, diff := range unfixed {
-		after.earlierLines = append(after.earlierLines, trimmed(f.versions[diff].text)...)
+		after.earlierLines = append(after.earlierLines, withoutBlanks(f.versions[diff].text)...)
 	}
 	return all(made.edits, func(e edit) bool {
 		return (after.keepsAdded(e) || after.rewords(e)) && !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
