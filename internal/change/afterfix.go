@@ -3,7 +3,6 @@ package change
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // This file follows each edit of a fix into a later commit.
@@ -46,6 +45,9 @@ func (a afterFix) rewords(e edit) bool {
 	}
 	switch {
 	case !a.writes(e), len(there) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
+		return false
+	case len(without(withoutBlanks(added), removed)) == 0:
+		// It only changed blanks, so other words are no form of it.
 		return false
 	case slices.ContainsFunc(withoutBlanks(without(there, added)), wasThereBefore):
 		return false
@@ -92,10 +94,9 @@ func (a afterFix) gain(passage []string) int {
 	return len(copiesIn(a.later.text, passage)) - len(copiesIn(a.fixed.committed(span{0, len(a.fixed.text)}), passage))
 }
 
-// withWords leaves out braces and blank lines, which stand everywhere.
+// withWords leaves out the lines that are blank or only brackets, which stand everywhere.
 func withWords(lines []string) []string {
-	isWordCharacter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.ContainsFunc(line, isWordCharacter) })
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Trim(line, "{}[](),; \t\r") == "" })
 }
 
 func withoutBlanks(lines []string) []string {

@@ -102,7 +102,9 @@ func (f *file) write(v *version) {
 	add := func(text string, from origin) { v.text, v.origins = append(v.text, text), append(v.origins, from) }
 	lastShown := lastOf(shown)
 	// at is a line of the commit's base, and number one of the commit.
-	for at, number := 1, 1; at <= lastShown || len(own)+len(later) > 0 || v.base.shift(at) <= f.baseLength; {
+	at, number := 1, 1
+	add(startOfFile, origin{})
+	for at <= lastShown || len(own)+len(later) > 0 || v.base.shift(at) <= f.baseLength {
 		switch {
 		case len(own) > 0 && own[0].replaces.first <= at:
 			for _, text := range own[0].added {
@@ -124,7 +126,11 @@ func (f *file) write(v *version) {
 			at, number = at+1, number+1
 		}
 	}
+	add(endOfFile, origin{number, span{at, at}})
 }
+
+// These give the first and the last line a neighbour. No real line has a line break in it.
+const startOfFile, endOfFile = "\nstart", "\nend"
 
 func lastOf(lines map[int]string) (last int) {
 	for number := range lines {
