@@ -3,6 +3,8 @@ package change
 import (
 	"slices"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // This file follows each edit of a fix into a later commit.
@@ -35,27 +37,28 @@ func (a afterFix) keepsAdded(e edit) bool {
 }
 
 // rewords reports whether an edit's added lines have been worked on between the same neighbours, and are no fewer.
-// Where the edit did more than replace lines, other code may as well have taken its place.
 func (a afterFix) rewords(e edit) bool {
 	lines := a.fixed.indexes(e.result)
-	added, there := withWords(e.added), withWords(a.later.at(a.pairs.carry(lines)))
-	removed := withoutBlanks(withWords(e.removed))
-	wasThereBefore := func(line string) bool {
-		return slices.Contains(a.earlierLines, line) || slices.ContainsFunc(removed, func(old string) bool { return strings.HasPrefix(line, old) })
-	}
+	there := withWords(a.later.at(a.pairs.carry(lines)))
+	now, added, removed := withoutBlanks(there), withoutBlanks(withWords(e.added)), withoutBlanks(withWords(e.removed))
+	wasThereBefore := func(line string) bool { return slices.Contains(a.earlierLines, line) }
 	switch {
-	case !a.writes(e), len(there) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
+	case !a.writes(e), len(now) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
 		return false
-	case len(without(withoutBlanks(added), removed)) == 0:
-		// It only changed blanks, so other words are no form of it.
+	case slices.ContainsFunc(withoutBlanks(without(there, e.added)), wasThereBefore):
 		return false
-	case slices.ContainsFunc(withoutBlanks(without(there, added)), wasThereBefore):
+	case len(without(added, removed)) == 0, likeness(now, removed) > likeness(now, added):
+		// They may as well come of the lines that it replaced.
 		return false
 	case len(added) <= len(removed) && !a.ofSeveralCommits:
 		return true
 	}
-	return a.onlyOursSince && all(withoutBlanks(added), func(line string) bool {
-		return slices.ContainsFunc(withoutBlanks(there), func(other string) bool { return areAlike(line, other) })
+	// It did more than replace lines, and other code may have taken their place. A line that is commented out begins differently.
+	const alike = 0.75
+	return a.onlyOursSince && all(added, func(line string) bool {
+		return slices.ContainsFunc(now, func(other string) bool {
+			return line[0] == other[0] && likeness([]string{line}, []string{other}) >= alike
+		})
 	})
 }
 
@@ -96,7 +99,7 @@ func (a afterFix) gain(passage []string) int {
 
 // withWords leaves out the lines that are blank or only brackets, which stand everywhere.
 func withWords(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Trim(line, "{}[](),; \t\r") == "" })
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Trim(strings.Join(strings.Fields(line), ""), "{}[](),;") == "" })
 }
 
 func withoutBlanks(lines []string) []string {
@@ -107,14 +110,12 @@ func withoutBlanks(lines []string) []string {
 	return all
 }
 
-// areAlike reports whether two lines begin and end the same for at least two thirds of the first. One that is commented out does not.
-func areAlike(line, other string) bool {
-	shared, shorter := 0, min(len(line), len(other))
-	for shared < shorter && line[shared] == other[shared] {
-		shared++
+// likeness returns the share of their characters that two passages have in common, from 0 to 1.
+func likeness(a, b []string) float64 {
+	one, other := []byte(strings.Join(a, "")), []byte(strings.Join(b, ""))
+	shared := len(one)
+	for _, d := range lcs.DiffBytes(one, other) {
+		shared -= d.End - d.Start
 	}
-	for end := 1; shared < shorter && line[len(line)-end] == other[len(other)-end]; end++ {
-		shared++
-	}
-	return 3*shared >= 2*len(line) && line[0] == other[0]
+	return float64(2*shared) / float64(max(1, len(one)+len(other)))
 }
