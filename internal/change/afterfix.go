@@ -1,8 +1,11 @@
 package change
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -47,8 +50,7 @@ func (a afterFix) rewords(e edit) bool {
 		return false
 	case slices.ContainsFunc(withoutBlanks(without(there, e.added)), wasThereBefore):
 		return false
-	case len(without(added, removed)) == 0, likeness(now, removed) > likeness(now, added):
-		// They may as well come of the lines that it replaced.
+	case !keepsPoint(withWords(e.removed), withWords(e.added), there):
 		return false
 	case len(added) <= len(removed) && !a.ofSeveralCommits:
 		return true
@@ -60,6 +62,23 @@ func (a afterFix) rewords(e edit) bool {
 			return line[0] == other[0] && likeness([]string{line}, []string{other}) >= alike
 		})
 	})
+}
+
+var token = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_]+|\S`) })
+
+// keepsPoint reports whether some lines still lack the words and signs that an edit took out of them.
+// If it took none out, they must have those that it put in, unless it wrote them whole.
+func keepsPoint(removed, added, now []string) bool {
+	count := func(lines []string) map[string]int {
+		return countLines(token().FindAllString(strings.Join(lines, "\n"), -1))
+	}
+	was, became, is := count(removed), count(added), count(now)
+	takenOut := slices.DeleteFunc(slices.Collect(maps.Keys(was)), func(word string) bool { return became[word] >= was[word] })
+	putIn := slices.DeleteFunc(slices.Collect(maps.Keys(became)), func(word string) bool { return became[word] <= was[word] })
+	if len(takenOut) > 0 || len(removed) == 0 {
+		return all(takenOut, func(word string) bool { return is[word] <= became[word] })
+	}
+	return len(putIn) > 0 && all(putIn, func(word string) bool { return is[word] >= became[word] })
 }
 
 // keepsEach reports whether each of some passages is kept, whatever has come between them.
@@ -84,12 +103,17 @@ func (a afterFix) neighbours(lines span) (above, below span) {
 	return above, below
 }
 
-// bringsBack reports whether an edit's removed lines are back anywhere in the file, or one of them is beside the edit.
+// bringsBack reports whether an edit's removed lines are back anywhere in the file.
+// One of them alone counts if it is beside the edit, or the fix had left no copy of it.
 func (a afterFix) bringsBack(e edit) bool {
-	around := a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text))
-	was, is := countLines(withoutBlanks(a.fixed.committed(around))), countLines(withoutBlanks(a.later.at(a.pairs.carry(around))))
-	words := withoutBlanks(withWords(e.removed))
-	return slices.ContainsFunc(words, func(line string) bool { return is[line] > was[line] }) || (len(words) > 0 && a.gain(e.removed) > 0)
+	counts := func(lines span) (was, is map[string]int) {
+		return countLines(withoutBlanks(a.fixed.committed(lines))), countLines(withoutBlanks(a.later.at(a.pairs.carry(lines))))
+	}
+	wasNear, isNear := counts(a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text)))
+	was, is := counts(span{0, len(a.fixed.text)})
+	return slices.ContainsFunc(withoutBlanks(withWords(e.removed)), func(line string) bool {
+		return isNear[line] > wasNear[line] || (was[line] == 0 && is[line] > 0) || a.gain(e.removed) > 0
+	})
 }
 
 // gain returns how many more copies of a passage the later commit has than the fix.

@@ -84,7 +84,10 @@ func (x fix) isIntactIn(touched pr.File) bool {
 		after.earlierLines = append(after.earlierLines, withoutBlanks(f.versions[diff].text)...)
 	}
 	return all(made.edits, func(e edit) bool {
-		return (after.keepsAdded(e) || after.rewords(e)) && !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
+		if after.keepsAdded(e) {
+			return !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, e.added)
+		}
+		return after.rewords(e) && !after.bringsBack(e) && !since.mayHaveMoved(f.path, e.removed, nil)
 	})
 }
 
