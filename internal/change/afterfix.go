@@ -1,13 +1,8 @@
 package change
 
 import (
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // This file follows each edit of a fix into a later commit.
@@ -39,48 +34,6 @@ func (a afterFix) keepsAdded(e edit) bool {
 	return a.pairs.keeps(span{above.first, lines.end}) || (a.onlyOursSince && a.keepsEach(above, lines, below))
 }
 
-// rewords reports whether an edit's added lines have been worked on between the same neighbours, and are no fewer.
-func (a afterFix) rewords(e edit) bool {
-	lines := a.fixed.indexes(e.result)
-	there := withWords(a.later.at(a.pairs.carry(lines)))
-	now, added, removed := withoutBlanks(there), withoutBlanks(withWords(e.added)), withoutBlanks(withWords(e.removed))
-	wasThereBefore := func(line string) bool { return slices.Contains(a.earlierLines, line) }
-	switch {
-	case !a.writes(e), len(now) < len(added), a.fixed.isContested(lines), !a.keepsEach(a.neighbours(lines)):
-		return false
-	case slices.ContainsFunc(withoutBlanks(without(there, e.added)), wasThereBefore):
-		return false
-	case !keepsPoint(withWords(e.removed), withWords(e.added), there):
-		return false
-	case len(added) <= len(removed) && !a.ofSeveralCommits:
-		return true
-	}
-	// It did more than replace lines, and other code may have taken their place. A line that is commented out begins differently.
-	const alike = 0.75
-	return a.onlyOursSince && all(added, func(line string) bool {
-		return slices.ContainsFunc(now, func(other string) bool {
-			return line[0] == other[0] && likeness([]string{line}, []string{other}) >= alike
-		})
-	})
-}
-
-var token = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_]+|\S`) })
-
-// keepsPoint reports whether some lines still lack the words and signs that an edit took out of them.
-// If it took none out, they must have those that it put in, unless it wrote them whole.
-func keepsPoint(removed, added, now []string) bool {
-	count := func(lines []string) map[string]int {
-		return countLines(token().FindAllString(strings.Join(lines, "\n"), -1))
-	}
-	was, became, is := count(removed), count(added), count(now)
-	takenOut := slices.DeleteFunc(slices.Collect(maps.Keys(was)), func(word string) bool { return became[word] >= was[word] })
-	putIn := slices.DeleteFunc(slices.Collect(maps.Keys(became)), func(word string) bool { return became[word] <= was[word] })
-	if len(takenOut) > 0 || len(removed) == 0 {
-		return all(takenOut, func(word string) bool { return is[word] <= became[word] })
-	}
-	return len(putIn) > 0 && all(putIn, func(word string) bool { return is[word] >= became[word] })
-}
-
 // keepsEach reports whether each of some passages is kept, whatever has come between them.
 func (a afterFix) keepsEach(passages ...span) bool {
 	return all(passages, func(lines span) bool { return lines.size() == 0 || a.pairs.keeps(lines) })
@@ -107,7 +60,7 @@ func (a afterFix) neighbours(lines span) (above, below span) {
 // One of them alone counts if it is beside the edit, or the fix had left no copy of it.
 func (a afterFix) bringsBack(e edit) bool {
 	counts := func(lines span) (was, is map[string]int) {
-		return countLines(withoutBlanks(a.fixed.committed(lines))), countLines(withoutBlanks(a.later.at(a.pairs.carry(lines))))
+		return countEach(withoutBlanks(a.fixed.committed(lines))), countEach(withoutBlanks(a.later.at(a.pairs.carry(lines))))
 	}
 	wasNear, isNear := counts(a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text)))
 	was, is := counts(span{0, len(a.fixed.text)})
@@ -132,14 +85,4 @@ func withoutBlanks(lines []string) []string {
 		all = append(all, strings.Join(strings.Fields(line), ""))
 	}
 	return all
-}
-
-// likeness returns the share of their characters that two passages have in common, from 0 to 1.
-func likeness(a, b []string) float64 {
-	one, other := []byte(strings.Join(a, "")), []byte(strings.Join(b, ""))
-	shared := len(one)
-	for _, d := range lcs.DiffBytes(one, other) {
-		shared -= d.End - d.Start
-	}
-	return float64(2*shared) / float64(max(1, len(one)+len(other)))
 }

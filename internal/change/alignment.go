@@ -56,7 +56,7 @@ func pairsBetween(text, later []string) []pair {
 // commonLines pairs, in order, the lines that both texts have, each at most so many times.
 // The library gives up after a hundred differences, so it is shown no other line.
 func commonLines(text, later []string, mostCopies int) []pair {
-	inText, inLater := countLines(text), countLines(later)
+	inText, inLater := countEach(text), countEach(later)
 	eligible := func(all []string) (lines []string, indexes []int) {
 		for i, line := range all {
 			if min(inText[line], inLater[line]) > 0 && max(inText[line], inLater[line]) <= mostCopies {
@@ -81,7 +81,7 @@ func commonLines(text, later []string, mostCopies int) []pair {
 	return pairs
 }
 
-func countLines(text []string) map[string]int {
+func countEach(text []string) map[string]int {
 	counts := make(map[string]int, len(text))
 	for _, line := range text {
 		counts[line]++
