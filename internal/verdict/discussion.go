@@ -1,8 +1,11 @@
 package verdict
 
 import (
+	"slices"
+
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
+	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 )
 
@@ -27,11 +30,18 @@ func (j *judge) answersTo(f *Finding) []*evidence.Event {
 		default:
 			meant = e.Source.Thread == f.Thread() && f.Thread() != nil
 		}
-		if meant && !f.Raised.After(e) {
+		if meant && !f.Raised.After(e) && !j.wasEditedSince(f, e.Reply.Fix) {
 			answers = append(answers, e)
 		}
 	}
 	return answers
+}
+
+// wasEditedSince reports whether an edit brought a finding in after a fix was made. Our reply about that fix can come later still.
+func (j *judge) wasEditedSince(f *Finding, fix pr.SHA) bool {
+	raised := f.Raised.At.At
+	madeBefore := func(c pr.Commit) bool { return c.SHA == fix && !c.CommittedAt.After(raised) }
+	return f.Raised.Source.Medium == evidence.InPost && raised.After(f.Raised.Source.PostedAt) && slices.ContainsFunc(j.pull.Commits, madeBefore)
 }
 
 // followDiscussion notes what has been said about a finding, and whether an answer to it still waits for its author.
