@@ -194,3 +194,36 @@ func (c *Client) MergeBox(ctx context.Context, number int) (pr.MergeState, error
 	}
 	return q.Repository.PullRequest.MergeStateStatus, nil
 }
+
+type labelAddition struct {
+	Actor actorNode
+	Label labelNode
+}
+
+// LabelledBy reads who last added each label, as far as the last hundred additions show.
+func (c *Client) LabelledBy(ctx context.Context, number int) (map[string]pr.Account, error) {
+	var q struct {
+		Repository struct {
+			PullRequest struct {
+				Number        int
+				TimelineItems struct {
+					Nodes []struct {
+						labelAddition `graphql:"... on LabeledEvent"`
+					}
+				} `graphql:"timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
+			} `graphql:"pullRequest(number: $number)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
+	call := c.self.reads(readPulls)
+	if err := c.query(ctx, call, &q, c.inRepository(variables{"number": numberVariable(number)})); err != nil {
+		return nil, err
+	}
+	if q.Repository.PullRequest.Number != number {
+		return nil, call.malformed("who added the labels")
+	}
+	by := map[string]pr.Account{}
+	for _, event := range q.Repository.PullRequest.TimelineItems.Nodes {
+		by[event.Label.Name] = event.Actor.account()
+	}
+	return by, nil
+}

@@ -61,17 +61,32 @@ var unfinishedTitle = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^[\s\x{feff}]*[\[({]?\s*(wip|do[\s_-]+not[\s_-]+merge)($|[^\pL\pN_])`)
 })
 
-// personsHold returns a hold that a person placed. It has no deadline.
+// personsHold returns a hold by a label or the title. One that a person placed has no deadline.
 func (l lander) personsHold() *Step {
 	for _, label := range l.pull.Labels {
 		if slices.ContainsFunc(l.policy.HoldLabels, func(pattern string) bool { return matchesLabel(pattern, label) }) {
-			return l.wait(l.outcome, reason.HeldByLabel.For(label).Because(l.how), turnOf(Maintainer))
+			return l.heldByLabel(label)
 		}
 	}
 	if unfinishedTitle().MatchString(l.pull.Title) {
 		return l.wait(l.outcome, reason.HeldByTitle.Because(l.how), turnOf(Author))
 	}
 	return nil
+}
+
+// heldByLabel gives a notice for a label that an app added. Who did is read only once that is due.
+func (l lander) heldByLabel(label string) *Step {
+	why := reason.HeldByLabel.For(label)
+	switch timed := l.heldFor(Maintainer, why); {
+	case !timed.person:
+	case l.facts.LabelledBy == nil:
+		return need(Need{Topic: NeedLabelledBy})
+	case l.facts.LabelledBy[label].App:
+		return timed
+	}
+	step := l.wait(l.outcome, why.Because(l.how), turnOf(Maintainer))
+	step.clock = clockOf(why)
+	return step
 }
 
 // matchesLabel compares in any letter case. Only * has a meaning in the pattern.
