@@ -85,12 +85,23 @@ func (r Reader) Compare(place Place, from, to pr.SHA) Comparison {
 // ownDiff returns the pull request's own diff as it was at one commit.
 func (r Reader) ownDiff(commit pr.SHA) *pr.Diff { return r.Source.Diff(r.Pull.BaseTip, commit) }
 
+// Commit returns a commit that the pull request has or had, or the zero Commit.
+func (r Reader) Commit(sha pr.SHA) pr.Commit {
+	isIt := func(c pr.Commit) bool { return c.SHA == sha }
+	commits := r.Pull.Commits
+	if !slices.ContainsFunc(commits, isIt) {
+		commits = r.ownDiff(sha).Commits
+	}
+	if i := slices.IndexFunc(commits, isIt); i >= 0 {
+		return commits[i]
+	}
+	return pr.Commit{}
+}
+
 // Parent returns a commit's first parent, or "".
 func (r Reader) Parent(commit pr.SHA) pr.SHA {
-	for _, c := range slices.Concat(r.Pull.Commits, r.ownDiff(commit).Commits) {
-		if c.SHA == commit && len(c.Parents) > 0 {
-			return c.Parents[0]
-		}
+	if parents := r.Commit(commit).Parents; len(parents) > 0 {
+		return parents[0]
 	}
 	return ""
 }

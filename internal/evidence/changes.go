@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"time"
+
 	"reviewloop/internal/change"
 	"reviewloop/internal/pr"
 )
@@ -64,6 +66,11 @@ func (q *Inquiry) FixStands(place change.Place, raised, fix pr.SHA) bool {
 // Parent is [change.Reader.Parent].
 func (q *Inquiry) Parent(commit pr.SHA) pr.SHA {
 	return answer(q, q.question("parent", commit), func(f *fetcher) pr.SHA { return f.changes().Parent(commit) })
+}
+
+// CommittedAt returns the date of a commit that the pull request has or had, or the zero time.
+func (q *Inquiry) CommittedAt(commit pr.SHA) time.Time {
+	return answer(q, q.question("committed at", commit), func(f *fetcher) time.Time { return f.changes().Commit(commit).CommittedAt })
 }
 
 // Footprint is [change.Reader.Footprint].

@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"slices"
-
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
@@ -30,18 +28,20 @@ func (j *judge) answersTo(f *Finding) []*evidence.Event {
 		default:
 			meant = e.Source.Thread == f.Thread() && f.Thread() != nil
 		}
-		if meant && !f.Raised.After(e) && !j.wasEditedSince(f, e.Reply.Fix) {
+		if meant && !f.Raised.After(e) && !j.cameAfterFix(f, e.Reply.Fix) {
 			answers = append(answers, e)
 		}
 	}
 	return answers
 }
 
-// wasEditedSince reports whether an edit brought a finding in after a fix was made. Our reply about that fix can come later still.
-func (j *judge) wasEditedSince(f *Finding, fix pr.SHA) bool {
-	raised := f.Raised.At.At
-	madeBefore := func(c pr.Commit) bool { return c.SHA == fix && !c.CommittedAt.After(raised) }
-	return f.Raised.Source.Medium == evidence.InPost && raised.After(f.Raised.Source.PostedAt) && slices.ContainsFunc(j.pull.Commits, madeBefore)
+// cameAfterFix reports whether a finding is too new for a fix to be of it, since that is dated after all that it was given.
+// Our reply names the finding by an id, which an edit keeps and the next reply in the author's thread can inherit.
+func (j *judge) cameAfterFix(f *Finding, fix pr.SHA) bool {
+	raised, source := f.Raised.At.At, f.Raised.Source
+	edited := source.Medium == evidence.InPost && raised.After(source.PostedAt)
+	mayInherit := source.IsReply && source.Thread.Comments[0].Author.Is(j.pull.Author)
+	return fix != "" && (edited || mayInherit) && !j.CommittedAt(fix).After(raised)
 }
 
 // followDiscussion notes what has been said about a finding, and whether an answer to it still waits for its author.
