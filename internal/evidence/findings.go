@@ -81,7 +81,7 @@ func (r *reader) threadFinding(p *post, by *Author, reading *review.Reading, tex
 	}
 	c := r.raise(f, threadID(p.ID))
 	c.Finding.Vague = vague
-	// A finding in a thread that the author opened has always gone by the thread's id.
+	// Earlier releases showed the first finding in a thread that the author opened under the thread's id.
 	if i := slices.IndexFunc(p.thread.Comments, func(c pr.Inline) bool { return !c.Author.Is(r.pull.Author) }); i > 0 && p.thread.Comments[i].ID == p.ID {
 		c.name = threadID(p.thread.Comments[0].ID)
 	}

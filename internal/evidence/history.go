@@ -98,7 +98,9 @@ func (c *claim) settle(p *post, from origin) {
 	switch c.Kind {
 	case Raise:
 		if p.thread != nil {
-			names = append(names, threadID(p.ID))
+			// No other comment can come by this id.
+			own := threadID(p.ID)
+			names = append([]string{own}, slices.DeleteFunc(names, func(name string) bool { return name == own })...)
 		}
 		c.Finding.IDs = slices.Compact(names)
 	case Order:

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -17,6 +18,7 @@ import (
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/state"
+	"reviewloop/internal/verdict"
 )
 
 // The limits on what a task quotes.
@@ -188,7 +190,7 @@ func bytesEach(limit, n int) int { return max(minBytesEach, min(limit, MaxSectio
 func (a *attempt) findings() []taskFinding {
 	remarks := 0
 	for _, f := range a.Findings {
-		remarks += min(len(f.History), MaxRemarks)
+		remarks += len(quotedRemarks(f))
 	}
 	all := []taskFinding{}
 	for _, f := range a.Findings {
@@ -196,12 +198,19 @@ func (a *attempt) findings() []taskFinding {
 			ID: f.ID, Severity: f.Severity, Path: f.Path, Line: f.Line, URL: f.URL, Reviewer: f.Reviewer,
 			Body: a.excerpt(f.Body, bytesEach(MaxTextBytes, len(a.Findings))),
 		}
-		for _, remark := range f.History[max(0, len(f.History)-MaxRemarks):] {
+		for _, remark := range quotedRemarks(f) {
 			one.History = append(one.History, taskRemark{remark.By, a.excerpt(strings.TrimSpace(remark.Text), bytesEach(MaxTextBytes, remarks))})
 		}
 		all = append(all, one)
 	}
 	return all
+}
+
+// quotedRemarks returns the newest remarks on a finding, and the older ones that are findings too.
+func quotedRemarks(f *verdict.Finding) []verdict.Remark {
+	newest := max(0, len(f.History)-MaxRemarks)
+	older := slices.DeleteFunc(slices.Clone(f.History[:newest]), func(remark verdict.Remark) bool { return !remark.IsFinding })
+	return append(older, f.History[newest:]...)
 }
 
 // checks returns the failed checks with their logs. A log that cannot be read is no error: the fixer can still run the tests.

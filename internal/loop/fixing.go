@@ -260,16 +260,25 @@ func (s *Situation) brief(t *state.Task) Brief {
 	return b
 }
 
-// withTwins returns a finding with the words of its twins in other threads, since the fixer's one answer is for them all.
+// withTwins returns a finding with the words of its twins, since the fixer's one answer is for them all.
 func (s *Situation) withTwins(f *verdict.Finding, twins []state.Item) *verdict.Finding {
 	entry := *f
+	entry.History = slices.Clone(f.History)
 	for _, item := range twins {
-		if twin := s.findingCalled(item.ID); twin != nil && (twin.Thread() == nil || twin.Thread() != f.Thread()) {
-			by := twin.By.String()
-			if twin.Line != f.Line {
-				by += ", on line " + strconv.Itoa(twin.Line)
-			}
-			entry.History = slices.Concat(entry.History, []verdict.Remark{{By: by, Text: twin.Body}}, twin.History)
+		twin := s.findingCalled(item.ID)
+		if twin == nil {
+			continue
+		}
+		said := verdict.Remark{By: twin.By.String(), Text: twin.Body}
+		if twin.Line != f.Line {
+			said.By += ", on line " + strconv.Itoa(twin.Line)
+		}
+		if !slices.Contains(entry.History, said) {
+			entry.History = append(entry.History, said)
+		}
+		entry.History[slices.Index(entry.History, said)].IsFinding = true
+		if twin.Thread() == nil || twin.Thread() != f.Thread() {
+			entry.History = append(entry.History, twin.History...)
 		}
 	}
 	return &entry

@@ -141,10 +141,10 @@ func (a *advancer) toRemember(f *verdict.Finding, inSummary bool) evidence.Remem
 
 // noteFixes remembers what a fixer's push left alone, and what a mentioned agent's push fixed or should not have touched.
 func (a *advancer) noteFixes() {
-	seen, untouched := &a.state.Seen, a.memory().Untouched
+	seen, memory := &a.state.Seen, a.memory()
 	seen.Breach, seen.Untouched = a.verdict.KnownBreach, nil
 	for _, f := range a.verdict.Findings {
-		push := untouched[f.ID]
+		push := memory.UntouchedAt(f)
 		if at := f.Raised.Commits; push == "" && at.MayBe(a.pull.Head) && !at.Named && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {
 			push = a.pull.Head
 		}

@@ -152,7 +152,7 @@ func (j *judge) changed(f *Finding) bool {
 	unchangedSince := func(commit pr.SHA) bool {
 		return commit != "" && j.Compare(place, commit, j.pull.Head) != change.Differs
 	}
-	unfixed := append([]pr.SHA{j.memory.Untouched[f.ID], raised.Newest, raised.Oldest}, f.Raised.AlsoOf...)
+	unfixed := append([]pr.SHA{j.memory.UntouchedAt(f), raised.Newest, raised.Oldest}, f.Raised.AlsoOf...)
 	for _, e := range j.answersTo(f) {
 		if e.Reply.Fix != "" {
 			unfixed = append(unfixed, j.Parent(e.Reply.Fix))

@@ -13,6 +13,8 @@ import (
 type Remark struct {
 	By   string
 	Text string
+	// IsFinding is set for one that a fixer must see, however many follow it.
+	IsFinding bool
 }
 
 // answersTo returns what we and the author have done about a finding, in order.
@@ -24,7 +26,7 @@ func (j *judge) answersTo(f *Finding) []*evidence.Event {
 		case reply.Finding != "":
 			meant = f.IsCalled(reply.Finding)
 		case reply.Post != "":
-			meant = reply.Post == f.URL && f.Thread() == nil && (j.memory.Untouched[f.ID] == "" || reply.Fix != j.memory.Untouched[f.ID])
+			meant = reply.Post == f.URL && f.Thread() == nil && (j.memory.UntouchedAt(f) == "" || reply.Fix != j.memory.UntouchedAt(f))
 		default:
 			meant = e.Source.Thread == f.Thread() && f.Thread() != nil
 		}
@@ -89,9 +91,9 @@ func (j *judge) followDiscussion(f *Finding) {
 
 func remarkOf(e *evidence.Event) Remark {
 	if e.Reply != nil && e.Reply.Ours {
-		return Remark{"reviewloop", e.Text}
+		return Remark{By: "reviewloop", Text: e.Text}
 	}
-	return Remark{e.By.String(), e.Text}
+	return Remark{By: e.By.String(), Text: e.Text}
 }
 
 // saysMore reports whether a statement is anything but a notice or small talk.

@@ -58,6 +58,14 @@ type Memory struct {
 	ChannelFingerprints map[string]string
 }
 
+// UntouchedAt returns what Untouched holds for a finding under any of its ids, or "".
+func (m Memory) UntouchedAt(f *Finding) (commit pr.SHA) {
+	for _, id := range f.Raised.Finding.IDs {
+		commit = cmp.Or(commit, m.Untouched[id])
+	}
+	return commit
+}
+
 // Request is a request for a review of this head.
 type Request struct {
 	evidence.Position
