@@ -81,11 +81,18 @@ func (r *reader) threadFinding(p *post, by *Author, reading *review.Reading, tex
 	}
 	c := r.raise(f, threadID(p.ID))
 	c.Finding.Vague = vague
-	// Earlier releases showed the first finding in a thread that the author opened under the thread's id.
-	if i := slices.IndexFunc(p.thread.Comments, func(c pr.Inline) bool { return !c.Author.Is(r.pull.Author) }); i > 0 && p.thread.Comments[i].ID == p.ID {
+	if r.isFirstInAuthorsThread(p) {
+		// Earlier releases showed it under the thread's id.
 		c.name = threadID(p.thread.Comments[0].ID)
 	}
 	return []*claim{c}
+}
+
+// isFirstInAuthorsThread reports whether only the author, whose words are no findings, has spoken before a reply.
+func (r *reader) isFirstInAuthorsThread(p *post) bool {
+	comments := p.thread.Comments
+	i := slices.IndexFunc(comments, func(c pr.Inline) bool { return !c.Author.Is(r.pull.Author) })
+	return i > 0 && comments[i].ID == p.ID && r.author(comments[0].Author).OnlyAuthor && !r.wasAdmitted(comments[0].ID)
 }
 
 func threadID(comment int64) string { return words.Digest(6, "thread", strconv.FormatInt(comment, 10)) }
