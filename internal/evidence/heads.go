@@ -281,3 +281,14 @@ func (r *reader) previousHead() pr.SHA {
 	}
 	return ""
 }
+
+// LateCheckGrace is how long a check that is expected gets to appear.
+const LateCheckGrace = 5 * time.Minute
+
+func (r *reader) draftHead() pr.SHA {
+	ready := r.pull.LastEvent(pr.ReadyForReview)
+	if !r.pull.Now.Before(ready.Add(LateCheckGrace)) {
+		return ""
+	}
+	return r.headAt(ready).Oldest
+}

@@ -23,6 +23,8 @@ type Record struct {
 	// HeadSince is a time by which the head certainly stood, or zero. PreviousHead is the last before it that had a check.
 	HeadSince    time.Time
 	PreviousHead pr.SHA
+	// DraftHead is the last head that had a check in the draft, for [LateCheckGrace] after that ended.
+	DraftHead pr.SHA
 	// MovedAt is the time of the last force-push or change of base, which voids every approval before it.
 	MovedAt time.Time
 	// FixerPushes are the pushes that an agent which we mentioned has, or may have, made.
@@ -109,7 +111,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	r.ignoreRemarks(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Posted: r.posted,
-		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), MovedAt: movedAt,
+		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), DraftHead: r.draftHead(), MovedAt: movedAt,
 		PlanAnswers: discounted, BesideObjections: besideObjections, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}
 }

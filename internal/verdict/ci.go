@@ -288,10 +288,7 @@ func (g *gate) isOurJob(name string) bool {
 
 func (g *gate) roleOf(check pr.Check) checkRole {
 	p, run := g.policy, g.runs[check.Run]
-	owns := func(test func(string) bool) bool {
-		return test(check.Name) || (run.Workflow != "" && test(run.Workflow))
-	}
-	reviewersOwn := owns(g.isReviewers)
+	reviewersOwn := g.isReviewers(check.Name) || (run.Workflow != "" && g.isReviewers(run.Workflow))
 	// A run that has yet to show its jobs goes by its workflow's name, which says nothing of theirs.
 	ignored := g.isIgnored(check.Name) && (check.ID != 0 || check.Run == 0 || check.State != pr.Running)
 	// A glob that requires many checks yields to one that ignores some of them.
@@ -307,7 +304,7 @@ func (g *gate) roleOf(check pr.Check) checkRole {
 		return holdsApproval
 	case required:
 		return holdsAll
-	case reviewersOwn, p.IsReviewBotCheck != nil && owns(p.IsReviewBotCheck), check.State == pr.Skipped, startedByWords(run):
+	case reviewersOwn, g.isOtherBots(check), check.State == pr.Skipped, startedByWords(run):
 		return holdsNothing
 	case p.OnlyRequiredChecks && slices.ContainsFunc(g.requirements(), g.isCI):
 		// A run that waits for a maintainer may be why a required check is missing.
@@ -321,6 +318,13 @@ func (g *gate) roleOf(check pr.Check) checkRole {
 
 func (g *gate) isReviewers(name string) bool {
 	return slices.ContainsFunc(g.policy.Reviewers, func(r policy.Reviewer) bool { return r.Preset != nil && r.Preset.OwnsCheck(name) })
+}
+
+// isOtherBots reports whether a check is that of a review bot, in use or not. One job among others in a workflow may only share its name.
+func (g *gate) isOtherBots(check pr.Check) bool {
+	isBots, run := g.policy.IsReviewBotCheck, g.runs[check.Run]
+	amongOthers := check.Run != 0 && slices.ContainsFunc(g.jobsOf(run), func(job pr.Check) bool { return job.Name != check.Name })
+	return isBots != nil && ((run.Workflow != "" && isBots(run.Workflow)) || (isBots(check.Name) && !amongOthers))
 }
 
 // isCI reports whether a requirement is more than our own job, a reviewer's own check or a gate on the merge.

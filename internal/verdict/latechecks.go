@@ -13,9 +13,8 @@ import (
 
 const (
 	// noCIGrace is how long checks get to appear on a head when CI is optional.
-	noCIGrace = 2 * time.Minute
-	// lateCheckGrace is how long a check that is expected gets to appear.
-	lateCheckGrace = 5 * time.Minute
+	noCIGrace      = 2 * time.Minute
+	lateCheckGrace = evidence.LateCheckGrace
 )
 
 // absentCI reports whether the head lacks checks that it needs, and when it will no longer need them.
@@ -39,14 +38,19 @@ func (j *judge) expectedChecks() (names []string, until time.Time) {
 	ready := p.LastEvent(pr.ReadyForReview)
 	// A commit that was on another branch before has checks that are older than its push.
 	afterPush, afterDraft := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(lateCheckGrace), ready.Add(lateCheckGrace)
-	if j.record.PreviousHead != "" && p.Now.Before(pr.Later(afterPush, afterDraft)) {
+	for _, earlier := range []pr.SHA{j.record.PreviousHead, j.record.DraftHead} {
+		if earlier == "" || earlier == p.Head || !p.Now.Before(pr.Later(afterPush, afterDraft)) {
+			continue
+		}
 		workflows := workflowsOf(p.Runs)
-		for _, entry := range j.ChecksOn(j.record.PreviousHead, j.countingChecks) {
+		for _, entry := range j.ChecksOn(earlier, j.countingChecks) {
 			key, skipped := strings.CutSuffix(entry, wasSkipped)
 			name, _, _ := strings.Cut(key, "\n")
 			ends := afterPush
 			if skipped {
 				ends = afterDraft
+			} else if earlier != j.record.PreviousHead {
+				continue
 			}
 			reported := slices.ContainsFunc(p.Checks, func(c pr.Check) bool { return c.Name == name && identify(c, workflows).String() == key })
 			if p.Now.Before(ends) && !reported && !slices.Contains(names, name) {
@@ -75,11 +79,12 @@ func (j *judge) countingChecks(on evidence.Checks) []string {
 	g, workflows := newGate(j.policy, j.pull.BaseRules, on), workflowsOf(on.Runs)
 	var keys []string
 	for _, c := range Newest(on.Checks, on.Runs) {
-		key := identify(c, workflows).String()
+		// A name that was never worked out does not recur, but a job that was skipped under it is still to come.
+		key, recurs := identify(c, workflows).String(), !strings.Contains(c.Name, "${{")
 		if c.State == pr.Skipped {
-			key, c.State = key+wasSkipped, pr.Passed
+			key, c.State, recurs = key+wasSkipped, pr.Passed, true
 		}
-		if g.roleOf(c) == holdsAll && !strings.Contains(c.Name, "${{") {
+		if g.roleOf(c) == holdsAll && recurs {
 			keys = append(keys, key)
 		}
 	}
