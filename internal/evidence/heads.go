@@ -290,5 +290,11 @@ func (r *reader) draftHead() pr.SHA {
 	if !r.pull.Now.Before(ready.Add(LateCheckGrace)) {
 		return ""
 	}
+	line := r.firstParents()
+	for _, h := range slices.Backward(r.heads) {
+		if !h.latest.IsZero() && !h.latest.After(ready) && line[h.commit] {
+			return h.commit
+		}
+	}
 	return r.headAt(ready).Oldest
 }

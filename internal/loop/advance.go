@@ -198,7 +198,7 @@ func (a *advancer) followHead() {
 			put(&a.state.Seen.AskedOn, name, old.SHA)
 		}
 	}
-	*a.head = state.Head{Epoch: old.Epoch + 1, SHA: p.Head, Base: p.Base, SeenAt: pr.Later(a.now, moved), NotBefore: notBefore, VoidUntil: void}
+	*a.head = state.Head{Epoch: old.Epoch + 1, SHA: p.Head, Previous: old.SHA, Base: p.Base, SeenAt: pr.Later(a.now, moved), NotBefore: notBefore, VoidUntil: void}
 	if old.SHA == p.Head {
 		a.head.Leftover, a.head.Answered = old.Leftover, old.Answered
 	}

@@ -41,7 +41,7 @@ func (a *advancer) reviewsWholeHead(statement *evidence.Event) bool {
 func (a *advancer) memory() verdict.Memory {
 	h, seen := a.head, a.state.Seen
 	m := verdict.Memory{
-		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, Paused: a.state.PausedBy != "", Conflict: h.Conflict,
+		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, PreviousHead: h.Previous, Paused: a.state.PausedBy != "", Conflict: h.Conflict,
 		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, ThreadCounts: seen.ThreadCounts,
 		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
 		Requests: map[string]verdict.Request{}, ChannelFingerprints: map[string]string{},

@@ -19,6 +19,8 @@ type Head struct {
 	NotBefore time.Time `json:"since"`
 	// VoidUntil is the time up to which even a verdict that names this head is void.
 	VoidUntil time.Time `json:"floor,omitzero"`
+	// Previous is the head that a tick saw before this one.
+	Previous pr.SHA `json:"previous,omitempty"`
 	// LastCommandAt is when the last command was given that must not count on a later head.
 	LastCommandAt time.Time `json:"commanded,omitzero"`
 

@@ -26,7 +26,7 @@ func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
 		return nil, nil
 	}
 	var approvals []*evidence.Event
-	for _, e := range j.events {
+	for _, e := range slices.Backward(j.events) {
 		if e.Kind != evidence.Approve || !e.Formal || isQualified(e) || slices.ContainsFunc(approvals, func(other *evidence.Event) bool { return other.By == e.By }) {
 			continue
 		}

@@ -304,7 +304,7 @@ func (g *gate) roleOf(check pr.Check) checkRole {
 		return holdsApproval
 	case required:
 		return holdsAll
-	case reviewersOwn, g.isOtherBots(check), check.State == pr.Skipped, startedByWords(run):
+	case g.isBots(check), check.State == pr.Skipped, startedByWords(run):
 		return holdsNothing
 	case p.OnlyRequiredChecks && slices.ContainsFunc(g.requirements(), g.isCI):
 		// A run that waits for a maintainer may be why a required check is missing.
@@ -320,11 +320,14 @@ func (g *gate) isReviewers(name string) bool {
 	return slices.ContainsFunc(g.policy.Reviewers, func(r policy.Reviewer) bool { return r.Preset != nil && r.Preset.OwnsCheck(name) })
 }
 
-// isOtherBots reports whether a check is that of a review bot, in use or not. One job among others in a workflow may only share its name.
-func (g *gate) isOtherBots(check pr.Check) bool {
-	isBots, run := g.policy.IsReviewBotCheck, g.runs[check.Run]
+// isBots reports whether a check is that of a review bot, in use or not. One job among others in a workflow may only share its name.
+func (g *gate) isBots(check pr.Check) bool {
+	hasBotsName := func(name string) bool {
+		return name != "" && (g.isReviewers(name) || (g.policy.IsReviewBotCheck != nil && g.policy.IsReviewBotCheck(name)))
+	}
+	run := g.runs[check.Run]
 	amongOthers := check.Run != 0 && slices.ContainsFunc(g.jobsOf(run), func(job pr.Check) bool { return job.Name != check.Name })
-	return isBots != nil && ((run.Workflow != "" && isBots(run.Workflow)) || (isBots(check.Name) && !amongOthers))
+	return hasBotsName(run.Workflow) || (hasBotsName(check.Name) && !amongOthers)
 }
 
 // isCI reports whether a requirement is more than our own job, a reviewer's own check or a gate on the merge.

@@ -38,34 +38,40 @@ func (j *judge) expectedChecks() (names []string, until time.Time) {
 	ready := p.LastEvent(pr.ReadyForReview)
 	// A commit that was on another branch before has checks that are older than its push.
 	afterPush, afterDraft := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(lateCheckGrace), ready.Add(lateCheckGrace)
-	for _, earlier := range []pr.SHA{j.record.PreviousHead, j.record.DraftHead} {
-		if earlier == "" || earlier == p.Head || !p.Now.Before(pr.Later(afterPush, afterDraft)) {
+	if !p.Now.Before(pr.Later(afterPush, afterDraft)) {
+		return nil, until
+	}
+	workflows := workflowsOf(p.Runs)
+	// A run that began just before the draft's end skips its jobs again, so for those only a real run is a report.
+	expect := func(key string, skipped bool) {
+		name, _, _ := strings.Cut(key, "\n")
+		ends := afterPush
+		if skipped {
+			ends = afterDraft
+		}
+		reported := slices.ContainsFunc(p.Checks, func(c pr.Check) bool {
+			return c.Name == name && identify(c, workflows).String() == key && (!skipped || c.State != pr.Skipped)
+		})
+		if p.Now.Before(ends) && !reported && !slices.Contains(names, name) {
+			names, until = append(names, name), pr.Later(until, ends)
+		}
+	}
+	previous := []pr.SHA{j.record.PreviousHead, j.memory.PreviousHead}
+	for _, earlier := range append(previous, j.record.DraftHead) {
+		if earlier == "" || earlier == p.Head {
 			continue
 		}
-		workflows := workflowsOf(p.Runs)
 		for _, entry := range j.ChecksOn(earlier, j.countingChecks) {
-			key, skipped := strings.CutSuffix(entry, wasSkipped)
-			name, _, _ := strings.Cut(key, "\n")
-			ends := afterPush
-			if skipped {
-				ends = afterDraft
-			} else if earlier != j.record.PreviousHead {
-				continue
-			}
-			reported := slices.ContainsFunc(p.Checks, func(c pr.Check) bool { return c.Name == name && identify(c, workflows).String() == key })
-			if p.Now.Before(ends) && !reported && !slices.Contains(names, name) {
-				names, until = append(names, name), pr.Later(until, ends)
+			if key, skipped := strings.CutSuffix(entry, wasSkipped); skipped || slices.Contains(previous, earlier) {
+				expect(key, skipped)
 			}
 		}
 	}
-	if !p.Now.Before(afterDraft) {
-		return names, until
-	}
 	g := newGate(j.policy, p.BaseRules, evidence.Checks{Checks: p.Checks, Runs: p.Runs})
-	for _, check := range Newest(p.Checks, p.Runs) {
+	for _, check := range p.Checks {
 		inDraft := check.State == pr.Skipped && !pr.Sooner(g.runs[check.Run].CreatedAt, pr.Later(check.StartedAt, check.CompletedAt)).After(ready)
 		if check.State = pr.Passed; inDraft && g.roleOf(check) == holdsAll {
-			names, until = append(names, check.Name), pr.Later(until, afterDraft)
+			expect(identify(check, workflows).String(), true)
 		}
 	}
 	return names, until
