@@ -59,13 +59,17 @@ func (a afterFix) neighbours(lines span) (above, below span) {
 // bringsBack reports whether an edit's removed lines are back anywhere in the file.
 // One of them alone counts if it is beside the edit, or the fix had left no copy of it.
 func (a afterFix) bringsBack(e edit) bool {
+	removed := withoutBlanks(withWords(e.removed))
+	if len(removed) == 0 {
+		return false
+	}
 	counts := func(lines span) (was, is map[string]int) {
 		return countEach(withoutBlanks(a.fixed.committed(lines))), countEach(withoutBlanks(a.later.at(a.pairs.carry(lines))))
 	}
 	wasNear, isNear := counts(a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text)))
 	was, is := counts(span{0, len(a.fixed.text)})
-	return slices.ContainsFunc(withoutBlanks(withWords(e.removed)), func(line string) bool {
-		return isNear[line] > wasNear[line] || (was[line] == 0 && is[line] > 0) || a.gain(e.removed) > 0
+	return a.gain(e.removed) > 0 || slices.ContainsFunc(removed, func(line string) bool {
+		return isNear[line] > wasNear[line] || (was[line] == 0 && is[line] > 0)
 	})
 }
 
@@ -76,13 +80,15 @@ func (a afterFix) gain(passage []string) int {
 
 // withWords leaves out the lines that are blank or only brackets, which stand everywhere.
 func withWords(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Trim(strings.Join(strings.Fields(line), ""), "{}[](),;") == "" })
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Trim(unspaced(line), "{}[](),;") == "" })
 }
 
 func withoutBlanks(lines []string) []string {
 	var all []string
 	for _, line := range lines {
-		all = append(all, strings.Join(strings.Fields(line), ""))
+		all = append(all, unspaced(line))
 	}
 	return all
 }
+
+func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -115,26 +115,16 @@ func copiesIn(text, passage []string) []span {
 }
 
 // signedLines returns the removed and added lines in order, each with its sign.
-func (p patch) signedLines() []string {
-	var lines []string
-	for _, e := range p.edits {
-		lines = append(lines, e.signed...)
-	}
-	return lines
-}
+func (p patch) signedLines() []string { return p.gather(func(e edit) []string { return e.signed }) }
 
-func (p patch) addedLines() []string {
-	var lines []string
-	for _, e := range p.edits {
-		lines = append(lines, e.added...)
-	}
-	return lines
-}
+func (p patch) addedLines() []string { return p.gather(func(e edit) []string { return e.added }) }
 
-func (p patch) removedLines() []string {
+func (p patch) removedLines() []string { return p.gather(func(e edit) []string { return e.removed }) }
+
+func (p patch) gather(linesOf func(edit) []string) []string {
 	var lines []string
 	for _, e := range p.edits {
-		lines = append(lines, e.removed...)
+		lines = append(lines, linesOf(e)...)
 	}
 	return lines
 }

@@ -104,5 +104,5 @@ func (s step) mayHaveMoved(path string, passage, replacement []string) bool {
 // isDistinctive reports whether a passage is too long to be written again by chance, as "return err" is.
 func isDistinctive(passage []string) bool {
 	const characters = 30
-	return len(strings.Join(strings.Fields(strings.Join(passage, " ")), "")) >= characters
+	return len(unspaced(strings.Join(passage, " "))) >= characters
 }

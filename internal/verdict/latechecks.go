@@ -11,11 +11,8 @@ import (
 
 // This file decides how long to wait for checks that have not appeared.
 
-const (
-	// noCIGrace is how long checks get to appear on a head when CI is optional.
-	noCIGrace      = 2 * time.Minute
-	lateCheckGrace = evidence.LateCheckGrace
-)
+// noCIGrace is how long checks get to appear on a head when CI is optional.
+const noCIGrace = 2 * time.Minute
 
 // absentCI reports whether the head lacks checks that it needs, and when it will no longer need them.
 func (j *judge) absentCI(ci *CI) (bool, time.Time) {
@@ -37,7 +34,7 @@ func (j *judge) expectedChecks() (names []string, until time.Time) {
 	p := j.pull
 	ready := p.LastEvent(pr.ReadyForReview)
 	// A commit that was on another branch before has checks that are older than its push.
-	afterPush, afterDraft := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(lateCheckGrace), ready.Add(lateCheckGrace)
+	afterPush, afterDraft := pr.Later(j.record.HeadSince, j.memory.FirstSeen).Add(evidence.LateCheckGrace), ready.Add(evidence.LateCheckGrace)
 	if !p.Now.Before(pr.Later(afterPush, afterDraft)) {
 		return nil, until
 	}
@@ -57,7 +54,7 @@ func (j *judge) expectedChecks() (names []string, until time.Time) {
 		}
 	}
 	previous := []pr.SHA{j.record.PreviousHead, j.memory.PreviousHead}
-	for _, earlier := range append(previous, j.record.DraftHead) {
+	for _, earlier := range slices.Compact(slices.Concat(previous, []pr.SHA{j.record.DraftHead})) {
 		if earlier == "" || earlier == p.Head {
 			continue
 		}
