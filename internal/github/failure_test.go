@@ -60,7 +60,7 @@ func uses(p *pr.PullRequest) map[string]use {
 		"Blobs":            {"", func(x X, c C) error { return errorOf(c.Blobs(x, []pr.Location{{Commit: p.Head, Path: "README.md"}})) }},
 		"Insiders":         {"", func(x X, c C) error { return errorOf(c.Insiders(x, []pr.NodeID{p.ID})) }},
 		"MergeBox":         {"", func(x X, c C) error { return errorOf(c.MergeBox(x, n)) }},
-		"LabelledBy":       {"", func(x X, c C) error { return errorOf(c.LabelledBy(x, n)) }},
+		"Editors":          {"", func(x X, c C) error { return errorOf(c.Editors(x, n)) }},
 		"TeamMembers":      {"", func(x X, c C) error { return errorOf(c.TeamMembers(x, "acme/core")) }},
 		"BaseHealth":       {"", func(x X, c C) error { return errorOf(c.BaseHealth(x, p)) }},
 		"Neighbours":       {"", func(x X, c C) error { return errorOf(c.Neighbours(x, p)) }},

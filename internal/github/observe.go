@@ -200,30 +200,37 @@ type labelAddition struct {
 	Label labelNode
 }
 
-// LabelledBy reads who last added each label, as far as the last hundred additions show.
-func (c *Client) LabelledBy(ctx context.Context, number int) (map[string]pr.Account, error) {
+// Editors reads who last added each label and who last changed the title, as far as the last hundred such edits show.
+func (c *Client) Editors(ctx context.Context, number int) (pr.Editors, error) {
 	var q struct {
 		Repository struct {
 			PullRequest struct {
 				Number        int
 				TimelineItems struct {
 					Nodes []struct {
+						typed
 						labelAddition `graphql:"... on LabeledEvent"`
+						// This fills the Actor above.
+						Retitled struct{ Actor actorNode } `graphql:"... on RenamedTitleEvent" json:"-"`
 					}
-				} `graphql:"timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
+				} `graphql:"timelineItems(last: 100, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT])"`
 			} `graphql:"pullRequest(number: $number)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
 	}
 	call := c.self.reads(readPulls)
 	if err := c.query(ctx, call, &q, c.inRepository(variables{"number": numberVariable(number)})); err != nil {
-		return nil, err
+		return pr.Editors{}, err
 	}
 	if q.Repository.PullRequest.Number != number {
-		return nil, call.malformed("who added the labels")
+		return pr.Editors{}, call.malformed("who set the labels and the title")
 	}
-	by := map[string]pr.Account{}
+	by := pr.Editors{OfLabel: map[string]pr.Account{}}
 	for _, event := range q.Repository.PullRequest.TimelineItems.Nodes {
-		by[event.Label.Name] = event.Actor.account()
+		if event.Typename == "LabeledEvent" {
+			by.OfLabel[event.Label.Name] = event.Actor.account()
+		} else {
+			by.OfTitle = event.Actor.account()
+		}
 	}
 	return by, nil
 }

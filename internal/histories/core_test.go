@@ -113,8 +113,8 @@ func (m *memory) fetch(need loop.Need, f *loop.Facts) {
 		f.Neighbours = new(pr.Neighbours)
 	case loop.NeedFollowUp:
 		f.FollowUp = new(m.followUp)
-	case loop.NeedLabelledBy:
-		f.LabelledBy = map[string]pr.Account{}
+	case loop.NeedEditors:
+		f.Editors = &pr.Editors{}
 	case loop.NeedMergeBox:
 		f.MergeBox = new(pr.Clean)
 	case loop.NeedSiblings:

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -31,7 +32,9 @@ func Advance(settings *policy.Policy, stored *state.State, facts *Facts) *Situat
 	case len(s.Needs) > 0:
 	case !s.inScope():
 		a.rest()
-	case facts.TooLarge != "" || facts.Newer:
+	case facts.TooLarge != "":
+		s.state.FirstLimit = cmp.Or(s.state.FirstLimit, s.limitPassed())
+	case facts.Newer:
 	case len(s.record.Lookups.Missing) > 0:
 		s.Needs = s.record.Lookups.Missing
 	default:

@@ -37,8 +37,7 @@ type Facts struct {
 	// Readable says, by [CheckKey], whether a failed check has anything for a fixer to read.
 	Readable map[string]bool
 
-	// LabelledBy says who added each label.
-	LabelledBy map[string]pr.Account
+	Editors *pr.Editors
 
 	// These describe the world after the latest effect. [Facts.Refresh] drops them.
 	Mail       map[string]review.Mail
@@ -111,7 +110,7 @@ const (
 	NeedFollowUp    evidence.Topic = "follow-up"
 	NeedLanded      evidence.Topic = "landed"
 	NeedProgress    evidence.Topic = "progress"
-	NeedLabelledBy  evidence.Topic = "labelled-by"
+	NeedEditors     evidence.Topic = "editors"
 	NeedMergeBox    evidence.Topic = "merge-box"
 	NeedQueueStatus evidence.Topic = "queue-status"
 	NeedSiblings    evidence.Topic = "siblings"

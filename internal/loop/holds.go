@@ -65,26 +65,25 @@ var unfinishedTitle = sync.OnceValue(func() *regexp.Regexp {
 func (l lander) personsHold() *Step {
 	for _, label := range l.pull.Labels {
 		if slices.ContainsFunc(l.policy.HoldLabels, func(pattern string) bool { return matchesLabel(pattern, label) }) {
-			return l.heldByLabel(label)
+			return l.heldByEdit(Maintainer, reason.HeldByLabel.For(label), func(by *pr.Editors) pr.Account { return by.OfLabel[label] })
 		}
 	}
 	if unfinishedTitle().MatchString(l.pull.Title) {
-		return l.wait(l.outcome, reason.HeldByTitle.Because(l.how), turnOf(Author))
+		return l.heldByEdit(Author, reason.HeldByTitle, func(by *pr.Editors) pr.Account { return by.OfTitle })
 	}
 	return nil
 }
 
-// heldByLabel gives a notice for a label that an app added. Who did is read only once that is due.
-func (l lander) heldByLabel(label string) *Step {
-	why := reason.HeldByLabel.For(label)
-	switch timed := l.heldFor(Maintainer, why); {
+// heldByEdit gives a notice for a label or a title that an app set. Who did is read only once that is due.
+func (l lander) heldByEdit(party Party, why reason.Reason, editor func(*pr.Editors) pr.Account) *Step {
+	switch timed := l.heldFor(party, why); {
 	case !timed.person:
-	case l.facts.LabelledBy == nil:
-		return need(Need{Topic: NeedLabelledBy})
-	case l.facts.LabelledBy[label].App:
+	case l.facts.Editors == nil:
+		return need(Need{Topic: NeedEditors})
+	case editor(l.facts.Editors).App:
 		return timed
 	}
-	step := l.wait(l.outcome, why.Because(l.how), turnOf(Maintainer))
+	step := l.wait(l.outcome, why.Because(l.how), turnOf(party))
 	step.clock = clockOf(why)
 	return step
 }

@@ -78,6 +78,21 @@ func (p planner) exhausted(why reason.Reason) *Step {
 	return step
 }
 
+// tooLarge stops the loop once for each limit that the pull request passes. The first keeps the key that the first release gave it.
+func (p planner) tooLarge() *Step {
+	step := p.stop(TooLarge, reason.TooLarge.Quoting(p.facts.TooLarge))
+	if step.notice = string(TooLarge); p.limitPassed() != p.state.FirstLimit {
+		step.notice += "-" + p.limitPassed()
+	}
+	if p.stored == nil && p.pull.Status == pr.StatusFailure {
+		// Our comments may be among those that were not read.
+		step.silently().unsaved = true
+	}
+	return step
+}
+
+func (s *Situation) limitPassed() string { return words.Digest(6, s.facts.TooLarge) }
+
 func namesAny(n state.Notice, causes []string) bool {
 	return slices.ContainsFunc(causes, func(cause string) bool { return slices.Contains(n.Causes, words.Digest(6, cause)) })
 }

@@ -91,12 +91,7 @@ func (p planner) outOfScope() *Step {
 func (p planner) untrustedState() *Step {
 	switch broken := p.state.Broken; {
 	case p.facts.TooLarge != "":
-		step := p.stop(TooLarge, reason.TooLarge.Quoting(p.facts.TooLarge))
-		if step.notice = string(TooLarge); p.stored == nil && p.pull.Status == pr.StatusFailure {
-			// Our comments may be among those that were not read.
-			step.silently().unsaved = true
-		}
-		return step
+		return p.tooLarge()
 	case p.facts.Newer:
 		step := p.stop(StateError, reason.NewerState)
 		step.notice = "NEWER_STATE"

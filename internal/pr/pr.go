@@ -35,6 +35,12 @@ type Account struct {
 	App   bool   `json:"app,omitempty"`
 }
 
+// Editors says who last added each of a pull request's labels, and who last changed its title, if anyone did.
+type Editors struct {
+	OfLabel map[string]Account
+	OfTitle Account
+}
+
 // Actions is the account behind every workflow's default token.
 var Actions = Account{Login: "github-actions", App: true}
 

@@ -38,6 +38,8 @@ type State struct {
 	PausedBy string `json:"paused_by,omitempty"`
 	// SpentAt holds the count at which each budget was first spent.
 	SpentAt map[string]int `json:"spent_at,omitempty"`
+	// FirstLimit is a digest of the first limit that the pull request was seen to be past.
+	FirstLimit string `json:"first_limit,omitempty"`
 	// Retries counts the retry commands, and LastRetry says who gave the last, and when.
 	Retries   int    `json:"retries,omitempty"`
 	LastRetry string `json:"direction,omitempty"`

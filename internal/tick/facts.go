@@ -30,7 +30,7 @@ type factReader interface {
 	Checks(ctx context.Context, sha pr.SHA) ([]pr.Check, []pr.Run, error)
 	Readable(ctx context.Context, check pr.Check) (bool, error)
 	MergeBox(ctx context.Context, number int) (pr.MergeState, error)
-	LabelledBy(ctx context.Context, number int) (map[string]pr.Account, error)
+	Editors(ctx context.Context, number int) (pr.Editors, error)
 	TeamMembers(ctx context.Context, team string) ([]pr.Account, error)
 	BaseHealth(ctx context.Context, p *pr.PullRequest) (*pr.BaseHealth, error)
 	Neighbours(ctx context.Context, p *pr.PullRequest) (*pr.Neighbours, error)
@@ -130,8 +130,8 @@ func (t *tick) fetch(ctx context.Context, need loop.Need) (err error) {
 		err = storeIn(f.Checks, need.Commit)(evidence.Checks{Checks: checks, Runs: runs}, failure)
 	case loop.NeedReadable:
 		err = t.fetchReadable(ctx, need.Name)
-	case loop.NeedLabelledBy:
-		f.LabelledBy, err = t.GitHub.LabelledBy(ctx, t.number)
+	case loop.NeedEditors:
+		f.Editors, err = pointerTo(t.GitHub.Editors(ctx, t.number))
 	case loop.NeedMergeBox:
 		f.MergeBox, err = pointerTo(t.GitHub.MergeBox(ctx, t.number))
 	case loop.NeedQueueStatus:
