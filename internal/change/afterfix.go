@@ -12,12 +12,22 @@ type afterFix struct {
 	made         patch
 	fixed, later *version
 	pairs        alignment
-	// earlierLines are those that the file had while it had the fault, without their blanks.
-	earlierLines []string
+	// unfixed are the versions that have the fault.
+	unfixed []*version
+	// committed is the text of the fix's own commit, and whole counts its lines and the later commit's.
+	committed []string
+	whole     lineTally
 	// onlyOursSince is as in [fix]. Then what is like the fix is taken to have come of it.
 	onlyOursSince bool
 	// ofSeveralCommits is set if made is. What one added can then look like a replacement for what another removed.
 	ofSeveralCommits bool
+}
+
+// lineTally says how often each line stands in a passage of the fix and in what stands for that later, whatever its blanks.
+type lineTally struct{ was, is map[string]int }
+
+func (a afterFix) tally(lines span) lineTally {
+	return lineTally{countEach(withoutBlanks(a.fixed.committed(lines))), countEach(withoutBlanks(a.later.at(a.pairs.carry(lines))))}
 }
 
 // keepsAdded reports whether an edit's added lines are in their place, and no equal ones can have been taken for them.
@@ -63,19 +73,15 @@ func (a afterFix) bringsBack(e edit) bool {
 	if len(removed) == 0 {
 		return false
 	}
-	counts := func(lines span) (was, is map[string]int) {
-		return countEach(withoutBlanks(a.fixed.committed(lines))), countEach(withoutBlanks(a.later.at(a.pairs.carry(lines))))
-	}
-	wasNear, isNear := counts(a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text)))
-	was, is := counts(span{0, len(a.fixed.text)})
+	near := a.tally(a.fixed.indexes(e.result).widened(1+len(e.removed), len(a.fixed.text)))
 	return a.gain(e.removed) > 0 || slices.ContainsFunc(removed, func(line string) bool {
-		return isNear[line] > wasNear[line] || (was[line] == 0 && is[line] > 0)
+		return near.is[line] > near.was[line] || (a.whole.was[line] == 0 && a.whole.is[line] > 0)
 	})
 }
 
 // gain returns how many more copies of a passage the later commit has than the fix.
 func (a afterFix) gain(passage []string) int {
-	return len(copiesIn(a.later.text, passage)) - len(copiesIn(a.fixed.committed(span{0, len(a.fixed.text)}), passage))
+	return len(copiesIn(a.later.text, passage)) - len(copiesIn(a.committed, passage))
 }
 
 // withWords leaves out the lines that are blank or only brackets, which stand everywhere.

@@ -28,9 +28,7 @@ func (t tree) entry(path string) (mode, text string) {
 	if !special {
 		mode, words = "100644", t[path]
 	}
-	for word := range strings.FieldsSeq(words) {
-		text += word + "\n"
-	}
+	text = strings.Join(append(strings.Fields(words), ""), "\n")
 	if mode == pr.LinkMode {
 		return mode, words
 	}
@@ -45,7 +43,7 @@ type snapshot struct {
 // history holds whole files, of which git makes the diffs.
 type history map[pr.SHA]snapshot
 
-func (h history) diff(t *testing.T, span pr.Range) *pr.Diff {
+func (h history) diff(t testing.TB, span pr.Range) *pr.Diff {
 	to, known := h[span.To]
 	if !known {
 		return &pr.Diff{Cut: true}
@@ -81,7 +79,7 @@ func (h history) diff(t *testing.T, span pr.Range) *pr.Diff {
 
 // gitSource serves a history, and runs git once for each diff.
 type gitSource struct {
-	t *testing.T
+	t testing.TB
 	history
 	diffs map[pr.Range]*pr.Diff
 }
@@ -103,7 +101,7 @@ func (s gitSource) Entries(commit pr.SHA, paths []string) pr.Tree {
 	return entries
 }
 
-func (h history) reader(t *testing.T, head pr.SHA) Reader {
+func (h history) reader(t testing.TB, head pr.SHA) Reader {
 	return Reader{&pr.PullRequest{Head: head, BaseTip: "tip"}, gitSource{t, h, map[pr.Range]*pr.Diff{}}}
 }
 

@@ -23,6 +23,7 @@ type fix struct {
 func (r Reader) FixStands(place Place, raised, commit pr.SHA) bool {
 	parent, head := r.Parent(commit), r.Pull.Head
 	unfixed := slices.DeleteFunc([]pr.SHA{parent, raised, place.Anchor}, func(earlier pr.SHA) bool { return earlier == "" })
+	unfixed = slices.Compact(unfixed)
 	if r.editsLines(place, parent, commit) {
 		return all(unfixed, func(earlier pr.SHA) bool { return r.editsLines(place, earlier, head) })
 	}
@@ -80,8 +81,10 @@ func (x fix) isIntactIn(touched pr.File) bool {
 		made: made, fixed: fixed, later: later, pairs: align(fixed.text, later.text),
 		onlyOursSince: x.onlyOursSince, ofSeveralCommits: x.Parent(x.commit) != x.parent,
 	}
+	everything := span{0, len(fixed.text)}
+	after.committed, after.whole = fixed.committed(everything), after.tally(everything)
 	for _, diff := range unfixed {
-		after.earlierLines = append(after.earlierLines, withoutBlanks(f.versions[diff].text)...)
+		after.unfixed = append(after.unfixed, f.versions[diff])
 	}
 	return all(made.edits, func(e edit) bool {
 		if after.keepsAdded(e) {

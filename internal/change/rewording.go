@@ -14,7 +14,9 @@ import (
 func (a afterFix) rewords(e edit) bool {
 	lines := a.fixed.indexes(e.result)
 	removed, added, now := withWords(e.removed), withWords(e.added), withWords(a.later.at(a.pairs.carry(lines)))
-	wasThereBefore := func(line string) bool { return slices.Contains(a.earlierLines, line) }
+	wasThereBefore := func(line string) bool {
+		return slices.ContainsFunc(a.unfixed, func(v *version) bool { return slices.Contains(withoutBlanks(v.text), line) })
+	}
 	if !a.writes(e) || a.fixed.isContested(lines) || !a.keepsEach(a.neighbours(lines)) || slices.ContainsFunc(withoutBlanks(without(now, added)), wasThereBefore) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"time"
 
 	"reviewloop/internal/change"
@@ -33,6 +34,27 @@ func (q *Inquiry) question(what string, commits ...pr.SHA) []string {
 
 func (f *fetcher) changes() change.Reader { return change.Reader{Pull: f.pull, Source: f} }
 
+// worked holds the answers that a tick has worked out from the diffs, since it decides several times.
+type worked struct {
+	comparisons map[string]change.Comparison
+	proofs      map[string]bool
+}
+
+// answerOnce is answer for a question that rebuilds files. It keeps in known what it could work out with no fact missing.
+func answerOnce[T any](q *Inquiry, known map[string]T, question []string, compute func(change.Reader) T) T {
+	key := fmt.Sprintf("%q", append([]string{string(q.pull.BaseTip), string(q.pull.Head)}, question...))
+	return answer(q, question, func(f *fetcher) T {
+		value, found := known[key]
+		if !found {
+			value = compute(f.changes())
+		}
+		if len(f.lacks) == 0 {
+			known[key] = value
+		}
+		return value
+	})
+}
+
 // Compare is [change.Reader.Compare].
 func (q *Inquiry) Compare(place change.Place, from, to pr.SHA) change.Comparison {
 	if from == to && from != "" {
@@ -41,7 +63,8 @@ func (q *Inquiry) Compare(place change.Place, from, to pr.SHA) change.Comparison
 		// What came from the former base may now look like the pull request's own.
 		return change.Unknown
 	}
-	return answer(q, q.question("compare "+place.String(), from, to), func(f *fetcher) change.Comparison { return f.changes().Compare(place, from, to) })
+	question := q.question("compare "+place.String(), from, to)
+	return answerOnce(q, q.sources.Facts.comparisons, question, func(r change.Reader) change.Comparison { return r.Compare(place, from, to) })
 }
 
 // Keeps is [change.Reader.Keeps].
@@ -49,7 +72,7 @@ func (q *Inquiry) Keeps(place change.Place, from, to pr.SHA) bool {
 	if same := q.Compare(place, from, to) == change.Same; !same || from == to {
 		return same
 	}
-	return answer(q, q.question("keeps "+place.String(), from, to), func(f *fetcher) bool { return f.changes().Keeps(place, from, to) })
+	return answerOnce(q, q.sources.Facts.proofs, q.question("keeps "+place.String(), from, to), func(r change.Reader) bool { return r.Keeps(place, from, to) })
 }
 
 // SameChange is [change.Reader.SameChange].
@@ -60,7 +83,7 @@ func (q *Inquiry) SameChange(a, b pr.SHA) bool {
 // FixStands is [change.Reader.FixStands].
 func (q *Inquiry) FixStands(place change.Place, raised, fix pr.SHA) bool {
 	question := q.question("fix stands "+place.String(), raised, fix, q.pull.Head)
-	return fix == q.pull.Head || answer(q, question, func(f *fetcher) bool { return f.changes().FixStands(place, raised, fix) })
+	return fix == q.pull.Head || answerOnce(q, q.sources.Facts.proofs, question, func(r change.Reader) bool { return r.FixStands(place, raised, fix) })
 }
 
 // Parent is [change.Reader.Parent].

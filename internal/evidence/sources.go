@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"reviewloop/internal/change"
 	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/words"
@@ -43,6 +44,8 @@ type Facts struct {
 	Checks      map[pr.SHA]Checks
 	// Classify is review.Classify, or something that remembers its results.
 	Classify func(*review.Preset, review.Surface, string) *review.Reading
+
+	worked
 }
 
 // NewFacts returns an empty set of facts.
@@ -56,6 +59,7 @@ func NewFacts() *Facts {
 	return &Facts{
 		Writers: map[pr.Account]bool{}, Teams: map[string]Team{}, Revisions: map[Version][]pr.Revision{}, Diffs: map[pr.Range]*pr.Diff{},
 		Entries: map[Need]pr.Tree{}, FirstStatus: map[pr.SHA]time.Time{}, Checks: map[pr.SHA]Checks{},
+		worked: worked{map[string]change.Comparison{}, map[string]bool{}},
 		Classify: func(preset *review.Preset, surface review.Surface, body string) *review.Reading {
 			key := text{preset, surface, body}
 			if readings[key] == nil {

@@ -230,6 +230,8 @@ func (f *fixture) decide(facts *loop.Facts) loop.Decision {
 				facts.FirstStatus[need.Commit] = time.Time{}
 			case loop.NeedReadable:
 				facts.Readable[need.Name] = true
+			case loop.NeedEditors:
+				facts.Editors = &pr.Editors{}
 			case loop.NeedMergeBox:
 				facts.MergeBox = &f.pull.MergeState
 			case evidence.NeedActor:
