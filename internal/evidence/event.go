@@ -157,7 +157,9 @@ type Source struct {
 	PostedAt time.Time
 	// Review is the review that the post is, or that opened its thread.
 	Review int64
-	Thread *pr.Thread
+	// SubmittedIn is Review or, for a reply, the review that carried it.
+	SubmittedIn int64
+	Thread      *pr.Thread
 	// IsReply is set for any comment of a thread but the first.
 	IsReply bool
 	// Tampered is set if the post shows someone else's edit.
@@ -191,6 +193,11 @@ func (e *Event) MayShareCommit(other *Event) bool {
 func (e *Event) SharesPost(other *Event) bool {
 	a, b := e.Source, other.Source
 	return (a.Review != 0 && a.Review == b.Review) || (a.ID != 0 && a.ID == b.ID && a.Surface == b.Surface)
+}
+
+// CameWith is SharesPost, also for a reply that was submitted with a review.
+func (e *Event) CameWith(other *Event) bool {
+	return e.SharesPost(other) || (e.Source.SubmittedIn != 0 && e.Source.SubmittedIn == other.Source.SubmittedIn)
 }
 
 // After reports whether e is certainly later than other.

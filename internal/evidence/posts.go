@@ -53,7 +53,7 @@ func postsOf(p *pr.PullRequest) []*post {
 		}
 		posts = append(posts, opener)
 		for _, c := range thread.Comments[1:] {
-			posts = append(posts, &post{Post: c.Post, surface: onInline, thread: thread, reply: true})
+			posts = append(posts, &post{Post: c.Post, surface: onInline, thread: thread, review: c.Review, reply: true})
 		}
 	}
 	for _, r := range p.Reviews {
@@ -69,7 +69,11 @@ func postsOf(p *pr.PullRequest) []*post {
 func isState(body string) bool { return strings.HasPrefix(body, MarkerPrefix+string(StatePost)+" v") }
 
 func (p *post) source() Source {
-	return Source{Medium: InPost, Surface: p.surface, ID: p.ID, URL: p.URL, PostedAt: p.At, Review: p.review, Thread: p.thread, IsReply: p.reply, Tampered: p.Tampered()}
+	s := Source{Medium: InPost, Surface: p.surface, ID: p.ID, URL: p.URL, PostedAt: p.At, SubmittedIn: p.review, Thread: p.thread, IsReply: p.reply, Tampered: p.Tampered()}
+	if !p.reply {
+		s.Review = p.review
+	}
+	return s
 }
 
 // readPost returns a post's events.

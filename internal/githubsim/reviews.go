@@ -91,10 +91,14 @@ func (w *World) Dismiss(review int64, login string) {
 }
 
 // Reply answers in the thread of an inline comment, and returns the reply's id.
-// As on GitHub, that makes an empty review.
+// As on GitHub's page, it joins its author's pending review, or else makes an empty one.
 func (w *World) Reply(comment int64, login, body string) int64 {
 	defer w.write()()
-	return w.mustThread(comment).reply(login, body).ID
+	t := w.mustThread(comment)
+	if i := slices.IndexFunc(t.pull.reviews, func(r *post) bool { return r.State == pending && r.Author == login }); i >= 0 {
+		return t.add(t.pull.reviews[i], body).ID
+	}
+	return t.reply(login, body).ID
 }
 
 // Resolve resolves the thread of an inline comment, or opens it again if login is "".

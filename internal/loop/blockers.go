@@ -148,6 +148,9 @@ func (p planner) isAuthorsTurn(request *evidence.Event) bool {
 		givesWay := e.Reading != nil && (e.Reading.Label == review.Approval || e.Reading.Tone.Withdraws || e.Reading.Tone.Agrees)
 		return e.By == request.By && (e == request || e.After(request)) && (e.Kind.IsAssent() || givesWay)
 	})
-	askedAgain := slices.ContainsFunc(p.pull.Awaited, pr.Reviewer{Account: request.By.Account}.Is)
+	requester := pr.Reviewer{Account: request.By.Account}
+	askedAgain := slices.ContainsFunc(p.pull.Awaited, requester.Is) || slices.ContainsFunc(p.pull.Events, func(e pr.Event) bool {
+		return e.Kind == pr.ReviewRequested && e.Reviewer.Is(requester) && e.At.After(request.At.At)
+	})
 	return (wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)
 }

@@ -166,12 +166,8 @@ func (l lander) pendingApp() (name string, until time.Time) {
 		pending(who, asked.Add(timeout))
 	}
 	for _, s := range l.verdict.Standings {
-		if s.Working != nil && (s.Outstanding() || s.Stance == verdict.NotAsked || s.Stance == verdict.Approving) {
-			began := s.Working.At.At
-			if s.Request != nil && s.Stance == verdict.AtWork {
-				began = pr.Sooner(began, s.Request.At)
-			}
-			pending(s.Name, began.Add(s.Timeout))
+		if s.Working != nil && (!s.Optional || !s.GaveUp) {
+			pending(s.Name, s.WorkBegan().Add(s.Timeout))
 		}
 	}
 	return name, until

@@ -42,7 +42,7 @@ func (a *advancer) memory() verdict.Memory {
 	h, seen := a.head, a.state.Seen
 	m := verdict.Memory{
 		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, PreviousHead: h.Previous, Paused: a.state.PausedBy != "", Conflict: h.Conflict,
-		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, ThreadCounts: seen.ThreadCounts,
+		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, InlineCounts: seen.InlineCounts,
 		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
 		Requests: map[string]verdict.Request{}, ChannelFingerprints: map[string]string{},
 	}
@@ -73,13 +73,9 @@ func (a *advancer) noteFindings() {
 	for _, key := range seen.Resolved {
 		resolved[key] = true
 	}
-	opened := map[int64]int{}
-	for _, t := range a.pull.Threads {
-		opened[t.Comments[0].Review]++
-	}
-	approving := map[int64]bool{}
+	inline, approving := a.pull.InlineCounts(), map[int64]bool{}
 	for _, e := range a.record.Of(evidence.Approve) {
-		approving[e.Source.Review] = !e.Formal
+		approving[e.Source.SubmittedIn] = !e.Formal
 	}
 	for _, f := range a.verdict.Findings {
 		t := f.Thread()
@@ -96,8 +92,8 @@ func (a *advancer) noteFindings() {
 		} else if f.IsLaterObjection() && f.Open() {
 			seen.Late = including(seen.Late, f.RevisionKey(), keptFindings)
 		}
-		if id := f.Raised.Source.Review; id != 0 && f.Severity == review.Blocker && (f.Raised.By.Preset != nil || approving[id]) {
-			put(&seen.ThreadCounts, id, max(seen.ThreadCounts[id], opened[id]))
+		if id := f.Raised.Source.SubmittedIn; id != 0 && f.Severity == review.Blocker && (f.Raised.By.Preset != nil || approving[id]) {
+			put(&seen.InlineCounts, id, max(seen.InlineCounts[id], inline[id]))
 		}
 	}
 }

@@ -102,6 +102,17 @@ type Inline struct {
 	Review int64 // The ID of the review that carried it.
 }
 
+// InlineCounts returns how many comments in threads each review has.
+func (p *PullRequest) InlineCounts() map[int64]int {
+	counts := map[int64]int{}
+	for _, t := range p.Threads {
+		for _, c := range t.Comments {
+			counts[c.Review]++
+		}
+	}
+	return counts
+}
+
 // Reviewer is whom a review request names: an account or a team.
 type Reviewer struct {
 	Account Account

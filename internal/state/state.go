@@ -93,7 +93,7 @@ type Seen struct {
 	Blockers         []evidence.Remembered `json:"blockers,omitempty"`
 	Untouched        map[string]pr.SHA     `json:"untouched,omitempty"`
 	Breach           *verdict.Breach       `json:"breach,omitempty"`
-	ThreadCounts     map[int64]int         `json:"threads,omitempty"`
+	InlineCounts     map[int64]int         `json:"threads,omitempty"`
 }
 
 // Outcome is the stable name of where a tick left a pull request.

@@ -59,8 +59,13 @@ func (j *judge) expectedChecks() (names []string, until time.Time) {
 			continue
 		}
 		for _, entry := range j.ChecksOn(earlier, j.countingChecks) {
-			if key, skipped := strings.CutSuffix(entry, wasSkipped); skipped || slices.Contains(previous, earlier) {
-				expect(key, skipped)
+			key, skipped := strings.CutSuffix(entry, wasSkipped)
+			if skipped {
+				expect(key, true)
+			}
+			// A skipped job has reported too, but a name that was never worked out does not recur.
+			if slices.Contains(previous, earlier) && !strings.Contains(key, "${{") {
+				expect(key, false)
 			}
 		}
 	}
@@ -82,12 +87,11 @@ func (j *judge) countingChecks(on evidence.Checks) []string {
 	g, workflows := newGate(j.policy, j.pull.BaseRules, on), workflowsOf(on.Runs)
 	var keys []string
 	for _, c := range Newest(on.Checks, on.Runs) {
-		// A name that was never worked out does not recur, but a job that was skipped under it is still to come.
-		key, recurs := identify(c, workflows).String(), !strings.Contains(c.Name, "${{")
+		key := identify(c, workflows).String()
 		if c.State == pr.Skipped {
-			key, c.State, recurs = key+wasSkipped, pr.Passed, true
+			key, c.State = key+wasSkipped, pr.Passed
 		}
-		if g.roleOf(c) == holdsAll && recurs {
+		if g.roleOf(c) == holdsAll {
 			keys = append(keys, key)
 		}
 	}

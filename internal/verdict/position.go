@@ -34,15 +34,6 @@ func (j *judge) stillStands(approval *evidence.Event) bool {
 	return slices.Contains(j.votes[approval.By], vote{approval, stands})
 }
 
-func (j *judge) threadsOf(reviewID int64) (n int) {
-	for _, thread := range j.pull.Threads {
-		if thread.Comments[0].Review == reviewID {
-			n++
-		}
-	}
-	return n
-}
-
 // isQualified reports whether an approval names a fault, doubts or sets a condition, which may be an earlier finding or hold.
 func isQualified(approval *evidence.Event) bool {
 	switch said := approval.Reading; {
@@ -60,9 +51,10 @@ func (j *judge) cameWithBlocker(approval *evidence.Event) bool {
 	if approval.Formal {
 		return false
 	}
-	lost := j.threadsOf(approval.Source.Review) < j.memory.ThreadCounts[approval.Source.Review]
+	seen := j.memory.InlineCounts[approval.Source.SubmittedIn]
+	lost := seen > 0 && j.pull.InlineCounts()[approval.Source.SubmittedIn] < seen
 	return lost || slices.ContainsFunc(j.byAuthor[approval.By], func(e *evidence.Event) bool {
-		return e.Kind == evidence.Raise && e.Finding.Severity == review.Blocker && e.SharesPost(approval)
+		return e.Kind == evidence.Raise && e.Finding.Severity == review.Blocker && e.CameWith(approval)
 	})
 }
 

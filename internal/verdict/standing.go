@@ -55,6 +55,15 @@ type Standing struct {
 // Outstanding reports whether an answer is still to come.
 func (s *Standing) Outstanding() bool { return s.Stance == Silent || s.Stance == AtWork }
 
+// WorkBegan returns when the review that is under way began: with the request, unless that had been answered or had run out.
+func (s *Standing) WorkBegan() time.Time {
+	sign := s.Working
+	if s.Request == nil || !sign.CameBy(s.Request.Deadline) || (s.First != nil && sign.After(s.First)) {
+		return sign.At.At
+	}
+	return pr.Sooner(sign.At.At, s.Request.At)
+}
+
 // IsAnsweredBy reports whether an account's words are this reviewer's answer.
 func (s *Standing) IsAnsweredBy(by *evidence.Author) bool {
 	if s.Named() {

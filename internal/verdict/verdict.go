@@ -50,8 +50,8 @@ type Memory struct {
 	DismissedReplies map[string]int64
 	// Breach is one that was seen before a rebase, or the deletion of our mention, hid it.
 	Breach *Breach
-	// ThreadCounts is how many threads each review with a blocker was seen to have opened.
-	ThreadCounts map[int64]int
+	// InlineCounts is how many comments in threads each review with a blocker was seen to have.
+	InlineCounts map[int64]int
 
 	// SeenOpen holds the [Finding.RevisionKey] of each later objection that was seen while its thread was open.
 	// GitHub does not date a resolution, so nothing else shows that the resolver knew of it.
