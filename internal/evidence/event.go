@@ -200,6 +200,22 @@ func (e *Event) CameWith(other *Event) bool {
 	return e.SharesPost(other) || (e.Source.SubmittedIn != 0 && e.Source.SubmittedIn == other.Source.SubmittedIn)
 }
 
+// EndsReview reports whether it is a bot's last word in a review. Its threads, and its talk with others, can come at any point.
+func (e *Event) EndsReview() bool {
+	switch {
+	case !e.Kind.IsStatement(), e.Kind == Working, e.Source.Surface == onInline:
+		return false
+	case slices.Contains([]Kind{Approve, RequestChanges, Outage, Refusal}, e.Kind):
+		return true
+	}
+	return e.Reading.Verdict || (e.Source.Surface == onReview && e.Text != "")
+}
+
+// MayFollowUp reports whether it may be of the review that a sign of work announced, or of a later one. A late word on an older commit is not.
+func (e *Event) MayFollowUp(sign *Event, head pr.SHA) bool {
+	return e.Commits.MayBe(head) || !sign.Commits.MayBe(head)
+}
+
 // After reports whether e is certainly later than other.
 func (e *Event) After(other *Event) bool {
 	if thread := e.Source.Thread; thread != nil && thread == other.Source.Thread && e.At.At.Equal(other.At.At) {

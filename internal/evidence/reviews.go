@@ -36,7 +36,9 @@ func partsWith(part *Event, events []*Event) reviewParts {
 	}
 	var parts reviewParts
 	for _, e := range events {
-		if e.By != part.By || e.Source.IsReply || !e.MayShareCommit(part) {
+		// A reply is talk, unless it raises a blocker while the review is being posted.
+		isTalk := e.Source.IsReply && (!e.blocks() || e.At.At.Sub(part.At.At).Abs() > PostingTime)
+		if e.By != part.By || isTalk || !e.MayShareCommit(part) {
 			continue
 		}
 		between := (before == nil || !before.After(e)) && (after == nil || after.After(e))
@@ -58,7 +60,7 @@ func (parts reviewParts) explain(summary *Event) bool {
 	ofWhole := summary.Finding != nil && summary.Finding.ofWhole
 	return parts.any(func(e *Event) bool {
 		// What block-on has made a nit does not account for a word not to merge.
-		grave := e.Kind == Raise && e.Finding.CalledBlocker && !e.Finding.sumsUp && (e.blocks() || !ofWhole)
+		grave := e.Kind == Raise && !e.Source.IsReply && e.Finding.CalledBlocker && !e.Finding.sumsUp && (e.blocks() || !ofWhole)
 		return grave && (e.SharesPost(summary) || (standsApart && e.At.At.Sub(summary.At.At).Abs() <= longestReview))
 	})
 }

@@ -208,7 +208,7 @@ func (p planner) unfit(r reviewer) *Step {
 	case r.Target.Team != "" && !known:
 		return need(Need{Topic: evidence.NeedTeam, Name: r.Target.Team})
 	case team.Problem != "":
-		return p.needsSetup(reason.TeamUnreadable.For(r.Target.Team).Quoting(team.Problem))
+		return p.teamUnreadable(r.Target.Team)
 	case r.Preset == nil:
 	case r.Preset.Obeys == review.ObeysUsers && actor.App:
 		return p.needsSetup(r.naming(reason.NeedsUserToken).And(actor.String()))
@@ -216,6 +216,10 @@ func (p planner) unfit(r reviewer) *Step {
 		return p.needsSetup(r.naming(reason.NeedsOtherToken))
 	}
 	return nil
+}
+
+func (p planner) teamUnreadable(name string) *Step {
+	return p.needsSetup(reason.TeamUnreadable.For(name).Quoting(p.facts.Teams[name].Problem))
 }
 
 // ask makes one request, or says what stands in its way.

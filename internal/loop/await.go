@@ -197,6 +197,8 @@ func (p planner) lastConditions() *Step {
 		return nil
 	case p.policy.BrokenSettings != "":
 		return p.wait(WaitingFix, reason.BrokenSettings.Quoting(p.policy.BrokenSettings), turnOf(Author))
+	case v.UnreadTeam != "":
+		return p.teamUnreadable(v.UnreadTeam)
 	case v.Breach != nil && v.Breach.Refused:
 		return p.stop(AwaitingDecision, reason.FixerBrokeGuard.Of(v.Breach.Commit).Quoting(v.Breach.Path))
 	case v.Breach != nil && v.Breach.Path != "":

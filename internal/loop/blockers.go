@@ -148,9 +148,17 @@ func (p planner) isAuthorsTurn(request *evidence.Event) bool {
 		givesWay := e.Reading != nil && (e.Reading.Label == review.Approval || e.Reading.Tone.Withdraws || e.Reading.Tone.Agrees)
 		return e.By == request.By && (e == request || e.After(request)) && (e.Kind.IsAssent() || givesWay)
 	})
+	return (wordless && !relented && !p.wasAskedAgain(request)) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)
+}
+
+// wasAskedAgain reports whether a change request's author has since been asked for a review, or the pull request's author has asked for one in any way.
+func (p planner) wasAskedAgain(request *evidence.Event) bool {
 	requester := pr.Reviewer{Account: request.By.Account}
-	askedAgain := slices.ContainsFunc(p.pull.Awaited, requester.Is) || slices.ContainsFunc(p.pull.Events, func(e pr.Event) bool {
-		return e.Kind == pr.ReviewRequested && e.Reviewer.Is(requester) && e.At.After(request.At.At)
-	})
-	return (wordless && !relented && !askedAgain) || slices.ContainsFunc(own, (*verdict.Finding).NeedsFix)
+	// Where the author is the actor, a request may be our own to another reviewer.
+	isAuthor := func(who pr.Account) bool { return who.Is(p.pull.Author) && !who.Is(p.record.Actor) }
+	byTimeline := func(e pr.Event) bool {
+		return e.Kind == pr.ReviewRequested && e.At.After(request.At.At) && (e.Reviewer.Is(requester) || isAuthor(e.By))
+	}
+	byCommand := func(e *evidence.Event) bool { return isAuthor(e.By.Account) && e.After(request) }
+	return slices.ContainsFunc(p.pull.Awaited, requester.Is) || slices.ContainsFunc(p.pull.Events, byTimeline) || slices.ContainsFunc(p.record.Of(evidence.Request), byCommand)
 }

@@ -53,7 +53,7 @@ func (v *Verdict) OpenNits() []*Finding {
 
 // approve is the only place that makes an Approval.
 func (j *judge) approve(v *Verdict) *Approval {
-	ready := j.pull.State == pr.Open && !j.pull.Draft && v.Orders.Pause == nil && !j.memory.Paused && j.policy.BrokenSettings == ""
+	ready := j.pull.State == pr.Open && !j.pull.Draft && v.Orders.Pause == nil && !j.memory.Paused && j.policy.BrokenSettings == "" && v.UnreadTeam == ""
 	tested := !v.Conflict && v.CI.Green() && len(v.CI.Expected) == 0 && len(v.CI.AfterReview) == 0
 	if !ready || !tested || !v.Reviewed() || len(v.OpenNits()) > 0 || len(j.Missing)+len(j.record.Lookups.Missing) > 0 {
 		return nil
@@ -97,6 +97,15 @@ func (j *judge) lackingFinals(v *Verdict) [][]string {
 			return s.Stance == Approving && !s.Basis.By.Is(j.pull.Author)
 		})
 	})
+}
+
+func (j *judge) unreadTeam() string {
+	for _, reviewer := range j.record.Panel.All() {
+		if team := reviewer.Target.Team; team != "" && j.Team(team).Problem != "" {
+			return team
+		}
+	}
+	return ""
 }
 
 // isForHead reports whether an approval is certainly of this head on this base.

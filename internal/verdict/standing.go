@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -55,15 +54,6 @@ type Standing struct {
 // Outstanding reports whether an answer is still to come.
 func (s *Standing) Outstanding() bool { return s.Stance == Silent || s.Stance == AtWork }
 
-// WorkBegan returns when the review that is under way began: with the request, unless that had been answered or had run out.
-func (s *Standing) WorkBegan() time.Time {
-	sign := s.Working
-	if s.Request == nil || !sign.CameBy(s.Request.Deadline) || (s.First != nil && sign.After(s.First)) {
-		return sign.At.At
-	}
-	return pr.Sooner(sign.At.At, s.Request.At)
-}
-
 // IsAnsweredBy reports whether an account's words are this reviewer's answer.
 func (s *Standing) IsAnsweredBy(by *evidence.Author) bool {
 	if s.Named() {
@@ -112,9 +102,6 @@ type heard struct {
 func (j *judge) judgeResponses(s *Standing) {
 	h := j.hear(s)
 	approval, countsAt := j.approvalOf(s, h)
-	if sign := cmp.Or(h.working, j.earlySign(s)); sign != nil && (approval == nil || sign.After(approval)) {
-		s.Working = sign
-	}
 	awaited := slices.ContainsFunc(j.pull.Awaited, s.Target.Is) || s.Target.Account.Is(j.pull.Author)
 	if s.First == nil && approval != nil && s.Request != nil && s.CarriedFrom == "" {
 		s.First = approval
@@ -139,22 +126,10 @@ func (j *judge) judgeResponses(s *Standing) {
 	default:
 		s.Stance = Silent
 	}
-}
-
-// earlySign returns a preset's last word, if that says that it is at work on what may be the head. A bot can begin
-// before the head's first check. The sign may as well be for the head before, so the bot is still asked.
-func (j *judge) earlySign(s *Standing) *evidence.Event {
-	var sign *evidence.Event
-	for _, e := range j.events {
-		switch {
-		case s.Preset == nil || !e.Kind.IsStatement() || !s.IsAnsweredBy(e.By):
-		case e.Kind == evidence.Working && e.Commits.MayBe(j.pull.Head) && !j.sinceHead(e):
-			sign = e
-		case e.Kind == evidence.Approve || j.isAnswer(e):
-			sign = nil
-		}
+	if s.Working = j.signOfWork(s); s.Working == nil && (approval == nil || (h.working != nil && h.working.After(approval))) {
+		// A sign that has outlived one review may stand for the next that was asked for.
+		s.Working = h.working
 	}
-	return sign
 }
 
 func stanceOf(e *evidence.Event) Stance {

@@ -96,6 +96,8 @@ type Verdict struct {
 	WriterApprovals []*evidence.Event
 	// ByOutsider is set for a fork's pull request whose author cannot write. It is read only once the review has passed.
 	ByOutsider bool
+	// UnreadTeam names a team of the panel whose members cannot be read, so that their findings are unknown. It is read at the same point.
+	UnreadTeam string
 	// Breach is a push by a mentioned agent that our guard would have refused, until a writer approves. KnownBreach stays even then.
 	Breach, KnownBreach *Breach
 	// Quorum is set if the reviewers are content. Lacking lists the groups of final reviewers that are not.
@@ -190,6 +192,7 @@ func Judge(record *evidence.Record, settings *policy.Policy, memory Memory) *Ver
 	if v.Reviewed() && v.CI.Green() {
 		v.CI.Expected, v.CI.ExpectedUntil = j.expectedChecks()
 		v.ByOutsider = j.pull.Fork && !j.CanWrite(j.pull.Author, time.Time{})
+		v.UnreadTeam = j.unreadTeam()
 	}
 	v.approval, v.Lookups, v.PlanAnswers = j.approve(v), j.Lookups, slices.Sorted(slices.Values(slices.Concat(record.PlanAnswers, j.planAnswers)))
 	return v
