@@ -155,6 +155,8 @@ type Source struct {
 	URL     string
 	// PostedAt is when the post was first made, or the check began. It is zero for anything else.
 	PostedAt time.Time
+	// EditedAt is when the post was last edited, if it was.
+	EditedAt time.Time
 	// Review is the review that the post is, or that opened its thread.
 	Review int64
 	// SubmittedIn is Review or, for a reply, the review that carried it.
@@ -198,22 +200,6 @@ func (e *Event) SharesPost(other *Event) bool {
 // CameWith is SharesPost, also for a reply that was submitted with a review.
 func (e *Event) CameWith(other *Event) bool {
 	return e.SharesPost(other) || (e.Source.SubmittedIn != 0 && e.Source.SubmittedIn == other.Source.SubmittedIn)
-}
-
-// EndsReview reports whether it is a bot's last word in a review. Its threads, and its talk with others, can come at any point.
-func (e *Event) EndsReview() bool {
-	switch {
-	case !e.Kind.IsStatement(), e.Kind == Working, e.Source.Surface == onInline:
-		return false
-	case slices.Contains([]Kind{Approve, RequestChanges, Outage, Refusal}, e.Kind):
-		return true
-	}
-	return e.Reading.Verdict || (e.Source.Surface == onReview && e.Text != "")
-}
-
-// MayFollowUp reports whether it may be of the review that a sign of work announced, or of a later one. A late word on an older commit is not.
-func (e *Event) MayFollowUp(sign *Event, head pr.SHA) bool {
-	return e.Commits.MayBe(head) || !sign.Commits.MayBe(head)
 }
 
 // After reports whether e is certainly later than other.

@@ -15,7 +15,7 @@ func (r *reader) isFixer(who pr.Account) bool {
 }
 
 // ignoreFixers marks what the agent wrote as a fixer. One that is also a reviewer is the fixer from a mention until it is
-// next asked, and a post that it began then stays the fixer's. Opening a thread, objecting in it or in a review, and a verdict
+// next asked, and a post that it began then stays the fixer's. Its check, opening a thread, objecting in it or in a review, and a verdict
 // that names its commit are always a reviewer's acts, though an approval only of the head.
 func (r *reader) ignoreFixers(events []*Event) {
 	reviews := map[Source]bool{}
@@ -30,11 +30,12 @@ func (r *reader) ignoreFixers(events []*Event) {
 		thread := e.Source.Thread
 		ownThread := thread != nil && thread.Comments[0].Author.Is(e.By.Account) && (!e.Source.IsReply || e.Kind == Raise || e.Kind == Object)
 		// Its commands, its word not to merge and the lifting of that count like anyone's.
-		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Order, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] {
+		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Order, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] || e.Source.Medium == InCheck {
 			continue
 		}
 		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}
-		if isFixingAt(events, e.By, e.At) || (e.Kind == Approve && isFixingAt(events, e.By, began)) {
+		mention := mentionBefore(events, e.By, e.At)
+		if (mention != nil && !r.objectsAfterTask(e, mention, events)) || (e.Kind == Approve && mentionBefore(events, e.By, began) != nil) {
 			e.Ignored = FixersWords
 		}
 	}
@@ -49,19 +50,37 @@ func (r *reader) hasOnlyFixed(by *Author, events []*Event) bool {
 	})
 }
 
-// isFixingAt reports whether, at some point, an agent had been mentioned and not since been asked for a review.
-func isFixingAt(events []*Event, agent *Author, at Position) bool {
-	fixing := false
+// mentionBefore returns the last mention before some point, unless the agent was then asked for a review.
+func mentionBefore(events []*Event, agent *Author, at Position) (mention *Event) {
 	for _, e := range events {
 		switch {
 		case e.Ignored != "":
 		case e.Kind == Mention && !e.At.After(at):
-			fixing = true
+			mention = e
 		case e.Kind == Request && !e.At.After(at) && slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(agent.Reviewers, name) }):
-			fixing = false
+			mention = nil
 		}
 	}
-	return fixing
+	return mention
+}
+
+// objectsAfterTask reports whether an event is a reviewer's objection from when its task was over, though it need never
+// be asked again: it has since given a verdict, the time has run out, or the author has pushed on top of the fix.
+func (r *reader) objectsAfterTask(e, mention *Event, events []*Event) bool {
+	if len(e.By.Reviewers) == 0 || (e.Kind != Raise && e.Kind != Object) {
+		return false
+	}
+	reviewed := slices.ContainsFunc(events, func(other *Event) bool {
+		return other.By == e.By && other.isNamedVerdict() && other.After(mention) && e.After(other)
+	})
+	given := mention.Commits.Oldest
+	fix := r.nextHead(given).commit
+	movedOn := fix != "" && !e.Commits.MayBe(given) && !e.Commits.MayBe(fix) && r.isAuthors(e.Commits.Oldest)
+	return reviewed || movedOn || e.At.At.After(mention.At.At.Add(r.policy.FixTimeout))
+}
+
+func (e *Event) isNamedVerdict() bool {
+	return e.Kind.IsStatement() && e.Reading != nil && (e.Reading.Verdict || e.Formal) && e.Commits.Named
 }
 
 // fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.

@@ -69,7 +69,7 @@ func postsOf(p *pr.PullRequest) []*post {
 func isState(body string) bool { return strings.HasPrefix(body, MarkerPrefix+string(StatePost)+" v") }
 
 func (p *post) source() Source {
-	s := Source{Medium: InPost, Surface: p.surface, ID: p.ID, URL: p.URL, PostedAt: p.At, SubmittedIn: p.review, Thread: p.thread, IsReply: p.reply, Tampered: p.Tampered()}
+	s := Source{Medium: InPost, Surface: p.surface, ID: p.ID, URL: p.URL, PostedAt: p.At, EditedAt: p.EditedAt, SubmittedIn: p.review, Thread: p.thread, IsReply: p.reply, Tampered: p.Tampered()}
 	if !p.reply {
 		s.Review = p.review
 	}

@@ -17,6 +17,7 @@ type Record struct {
 	Panel Panel
 	// Events are in order. Within one second, a review's threads come before the review, and a finding before its statement.
 	Events []*Event
+	Signs  []Sign
 	// Posted holds our own posts by their markers.
 	Posted map[Marker]pr.Post
 
@@ -110,7 +111,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	besideObjections := r.weighReviews(events)
 	r.ignoreRemarks(events)
 	return &Record{
-		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Posted: r.posted,
+		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Signs: r.signsOfWork(events), Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), DraftHead: r.draftHead(), MovedAt: movedAt,
 		PlanAnswers: discounted, BesideObjections: besideObjections, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}

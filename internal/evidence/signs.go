@@ -121,38 +121,29 @@ func (r *reader) readCheck(reviewer *policy.Reviewer, check pr.Check) []*Event {
 }
 
 // readReactions returns what each reviewer says by reacting to the pull request, or to the last trigger that asked it.
-// On an earlier trigger only a sign of work counts, until that review has ended.
 func (r *reader) readReactions(posts []*Event) []*Event {
 	var events []*Event
 	for _, reviewer := range r.panel.Reviewers {
-		if reviewer.Preset == nil {
-			continue
-		}
-		triggers, last := map[int64]bool{}, int64(0)
+		var last int64
 		for _, e := range posts {
 			if e.Kind == Request && e.Ignored == "" && slices.Contains(e.Asks, reviewer.Name) {
-				triggers[e.At.Comment], last = true, max(last, e.At.Comment)
+				last = max(last, e.At.Comment)
 			}
 		}
-		isOver := func(sign *Event) bool {
-			return sign.Kind != Working || slices.ContainsFunc(posts, func(e *Event) bool {
-				return e.By == sign.By && e.After(sign) && e.EndsReview() && e.MayFollowUp(sign, r.pull.Head)
-			})
+		reactions, url := r.pull.Reactions, r.pull.URL
+		if i := slices.IndexFunc(r.pull.Comments, func(c pr.Comment) bool { return c.ID == last }); i >= 0 {
+			reactions, url = slices.Concat(reactions, r.pull.Comments[i].Reactions), r.pull.Comments[i].URL
 		}
-		events = append(events, r.reactionsOf(&reviewer, r.pull.Reactions, r.pull.URL)...)
-		for _, c := range r.pull.Comments {
-			if c.ID == last {
-				events = append(events, r.reactionsOf(&reviewer, c.Reactions, c.URL)...)
-			} else if triggers[c.ID] {
-				events = append(events, slices.DeleteFunc(r.reactionsOf(&reviewer, c.Reactions, c.URL), isOver)...)
-			}
-		}
+		events = append(events, r.reactionsOf(&reviewer, reactions, url)...)
 	}
 	return events
 }
 
-// reactionsOf returns a preset's approvals and signs of work among the reactions to one post.
+// reactionsOf returns a preset's approvals and signs of work among some reactions.
 func (r *reader) reactionsOf(reviewer *policy.Reviewer, reactions []pr.Reaction, url string) []*Event {
+	if reviewer.Preset == nil {
+		return nil
+	}
 	var events []*Event
 	for _, reaction := range reactions {
 		reading := reviewer.Preset.ReadReaction(reaction.Emoji)

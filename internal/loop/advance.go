@@ -66,6 +66,7 @@ func (a *advancer) judge() {
 	a.noteBlockers(a.verdict)
 	a.noteFixes()
 	a.noteCI()
+	a.noteQueuedChecks()
 	a.noteStandings()
 	a.noteQuotas()
 	a.voidOutdatedAnswers()

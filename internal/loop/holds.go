@@ -166,8 +166,8 @@ func (l lander) pendingApp() (name string, until time.Time) {
 		pending(who, asked.Add(timeout))
 	}
 	for _, s := range l.verdict.Standings {
-		if s.Working != nil && (!s.Optional || !s.GaveUp) {
-			pending(s.Name, s.WorkBegan().Add(s.Timeout))
+		if !s.Optional || !s.GaveUp {
+			pending(s.Name, s.WorkEnds)
 		}
 	}
 	return name, until

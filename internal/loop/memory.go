@@ -3,8 +3,10 @@ package loop
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"reviewloop/internal/evidence"
+	"reviewloop/internal/pr"
 	"reviewloop/internal/review"
 	"reviewloop/internal/state"
 	"reviewloop/internal/verdict"
@@ -41,7 +43,8 @@ func (a *advancer) reviewsWholeHead(statement *evidence.Event) bool {
 func (a *advancer) memory() verdict.Memory {
 	h, seen := a.head, a.state.Seen
 	m := verdict.Memory{
-		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, PreviousHead: h.Previous, Paused: a.state.PausedBy != "", Conflict: h.Conflict,
+		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, QueuedSince: h.QueuedSince, PreviousHead: h.Previous,
+		Paused: a.state.PausedBy != "", Conflict: h.Conflict,
 		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, InlineCounts: seen.InlineCounts,
 		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
 		Requests: map[string]verdict.Request{}, ChannelFingerprints: map[string]string{},
@@ -58,6 +61,14 @@ func (a *advancer) memory() verdict.Memory {
 		m.ChannelFingerprints[d.ID] = d.Fingerprint
 	}
 	return m
+}
+
+func (a *advancer) noteQueuedChecks() {
+	since := pr.Sooner(a.head.QueuedSince, a.now)
+	if !slices.ContainsFunc(a.record.Signs, func(sign evidence.Sign) bool { return sign.At.At.IsZero() }) {
+		since = time.Time{}
+	}
+	a.head.QueuedSince = since
 }
 
 // noteFindings remembers what GitHub will forget of findings and their threads.

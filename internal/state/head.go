@@ -24,6 +24,9 @@ type Head struct {
 	// LastCommandAt is when the last command was given that must not count on a later head.
 	LastCommandAt time.Time `json:"commanded,omitzero"`
 
+	// QueuedSince is when a tick first saw a bot's check that has yet to start. GitHub does not date that.
+	QueuedSince time.Time `json:"queued_since,omitzero"`
+
 	// CISince is when CI's clock started. It is zero while CI is green.
 	CISince  time.Time `json:"unsettled,omitzero"`
 	Red      bool      `json:"red,omitempty"`

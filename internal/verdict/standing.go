@@ -39,8 +39,8 @@ type Standing struct {
 	Stance Stance
 	// Basis is the response behind the stance, and First the first answer to the request. Either may be nil.
 	Basis, First *evidence.Event
-	// Working is the sign of a review that is under way, also beside an approval, or nil.
-	Working *evidence.Event
+	// WorkEnds is the timeout, past or to come, of a review that it shows to be under way, also beside an approval. It is zero if there is none.
+	WorkEnds time.Time
 	// Request is nil until it has been asked about this head.
 	Request *Request
 	// CarriedFrom is the earlier head that its approval was given for, if it was.
@@ -126,9 +126,10 @@ func (j *judge) judgeResponses(s *Standing) {
 	default:
 		s.Stance = Silent
 	}
-	if s.Working = j.signOfWork(s); s.Working == nil && (approval == nil || (h.working != nil && h.working.After(approval))) {
+	s.WorkEnds = j.workEnds(s)
+	if sign := h.working; sign != nil && (approval == nil || sign.After(approval)) {
 		// A sign that has outlived one review may stand for the next that was asked for.
-		s.Working = h.working
+		s.WorkEnds = pr.Later(s.WorkEnds, s.timeoutOf(sign.At))
 	}
 }
 
@@ -227,7 +228,7 @@ func (j *judge) sinceHead(e *evidence.Event) bool {
 
 // judgeSilence says what a request without an answer has come to.
 func (j *judge) judgeSilence(s *Standing, v *Verdict) {
-	if s.Stance == Silent && s.Working == nil && !v.Blocked() {
+	if s.Stance == Silent && s.WorkEnds.IsZero() && !v.Blocked() {
 		s.QuietAt = j.quietAt(s)
 	}
 	switch now := j.pull.Now; {

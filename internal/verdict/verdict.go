@@ -30,6 +30,8 @@ type Memory struct {
 	VoidUntil, NotBefore time.Time
 	// FirstSeen is when a tick first saw the head.
 	FirstSeen time.Time
+	// QueuedSince is when a tick first saw a bot's check that has yet to start.
+	QueuedSince time.Time
 	// PreviousHead is the head that a tick saw before this one.
 	PreviousHead pr.SHA
 	// Requests holds the request that we take to be open with each reviewer. One that the record does not show approves nothing.

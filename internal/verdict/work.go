@@ -9,42 +9,51 @@ import (
 )
 
 // This file says whether a bot's review is under way, whatever its stance and whether or not it was asked.
+// Where that is unsure it is, since the wait ends with the timeout.
 
-// signOfWork returns a preset's latest sign that it is at work, unless it has finished since. One that is for an earlier head
-// serves until its timeout, since that review's findings would count too.
-func (j *judge) signOfWork(s *Standing) *evidence.Event {
-	if s.Preset == nil {
-		return nil
-	}
-	said := slices.DeleteFunc(slices.Clone(j.events), func(e *evidence.Event) bool { return !e.Kind.IsStatement() || !s.IsAnsweredBy(e.By) })
-	for i, sign := range slices.Backward(said) {
-		current := sign.Commits.MayBe(j.pull.Head) || j.pull.Now.Before(sign.At.At.Add(s.Timeout))
-		ends := func(e *evidence.Event) bool { return e.MayFollowUp(sign, j.pull.Head) && s.endsWork(e, sign) }
-		if sign.Kind == evidence.Working && current && !slices.ContainsFunc(said[i+1:], ends) {
-			return sign
+// workEnds returns when a preset's time for the review that it shows to be under way is up, or the zero time if there is none.
+// A review of an earlier head counts until then, since its findings would too.
+func (j *judge) workEnds(s *Standing) (last time.Time) {
+	for _, sign := range j.record.Signs {
+		if sign.At.At.IsZero() {
+			sign.At.At = pr.Sooner(j.memory.QueuedSince, j.pull.Now)
+		}
+		if !s.IsAnsweredBy(sign.By) || s.Preset == nil || slices.ContainsFunc(j.byAuthor[sign.By], func(e *evidence.Event) bool { return j.finishes(s, e, sign) }) {
+			continue
+		}
+		if sign.Commits.MayBe(j.pull.Head) {
+			last = pr.Later(last, s.timeoutOf(sign.At))
+		} else if ends := sign.At.At.Add(s.Timeout); j.pull.Now.Before(ends) {
+			last = pr.Later(last, ends)
 		}
 	}
-	return nil
+	return last
 }
 
-// endsWork reports whether a reviewer's later statement finishes the review that a sign shows.
-func (s *Standing) endsWork(e, sign *evidence.Event) bool {
+// finishes reports whether a bot's event surely ends the review that a sign shows. Its threads and its talk
+// can come at any point, and what names no commit may be late for an earlier review.
+func (j *judge) finishes(s *Standing, e *evidence.Event, sign evidence.Sign) bool {
 	switch {
+	case !e.Kind.IsStatement(), e.Kind == evidence.Working, e.Source.Thread != nil, sign.At.After(e.At):
+		return false
+	case sign.Commits.MayBe(j.pull.Head) && !e.Commits.MayBe(j.pull.Head):
+		return false
+	case sign.Medium == evidence.InCheck:
+		return isFirm(e) && e.Source.Medium == evidence.InPost
+	case isFirm(e), e.Commits.Named && e.Source.Review != 0 && e.Text != "":
+		return true
 	case e.Kind == evidence.Approve:
-		// Words that do not count yet may answer an earlier request.
-		return s.Stance != Delayed && e.Source.Thread == nil
-	case sign.Source.Medium == evidence.InCheck:
-		// A check shows its own end.
-		return e.Kind == evidence.Outage || e.Kind == evidence.Refusal
+		countsAt, uncounted := j.weigh(s, e, j.lastRequest(s))
+		return uncounted == "" && !j.pull.Now.Before(countsAt)
 	}
-	return e.EndsReview()
+	// A placeholder stays for ever, unlike a reaction or a running check.
+	return sign.Medium == evidence.InPost && (e.Reading.Verdict || e.Kind == evidence.Outage || e.Kind == evidence.Refusal)
 }
 
-// WorkBegan returns when the review that is under way began: with the request, unless that had been answered or had run out.
-func (s *Standing) WorkBegan() time.Time {
-	sign := s.Working
-	if s.Request == nil || !sign.CameBy(s.Request.Deadline) || (s.First != nil && sign.After(s.First)) {
-		return sign.At.At
+// timeoutOf returns when the time for a review that began at some point is up: with the request, unless that had been answered or had run out.
+func (s *Standing) timeoutOf(began evidence.Position) time.Time {
+	if s.Request == nil || began.At.After(s.Request.Deadline) || (s.First != nil && began.After(s.First.At)) {
+		return began.At.Add(s.Timeout)
 	}
-	return pr.Sooner(sign.At.At, s.Request.At)
+	return s.Request.At.Add(s.Timeout)
 }
