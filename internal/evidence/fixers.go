@@ -14,14 +14,15 @@ func (r *reader) isFixer(who pr.Account) bool {
 	return slices.ContainsFunc(r.fixerLogins, who.Matches)
 }
 
-// ignoreFixers marks what the agent wrote as a fixer. One that is also a reviewer is the fixer from a mention until it is
-// next asked, and a post that it began then stays the fixer's. Its check, opening a thread, objecting in it or in a review, and a verdict
-// that names its commit are always a reviewer's acts, though an approval only of the head.
-func (r *reader) ignoreFixers(events []*Event) {
-	reviews := map[Source]bool{}
+// ignoreFixers marks what the agent wrote as a fixer: its report on a task, and any assent from a mention until it is next asked.
+// Its check, opening a thread, objecting in it or in a review, and a verdict that names its commit are always a reviewer's
+// acts, though an approval only of the head. So is its word that a fault is still there, and taking back what it has said.
+func (r *reader) ignoreFixers(events []*Event, pushes []pr.Range) {
+	reviews, insists := map[Source]bool{}, map[Source]bool{}
 	for _, e := range events {
 		verdict := e.Kind.IsStatement() && e.Reading != nil && e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
 		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges || (e.Kind == Object && e.Source.Surface == onReview && len(e.By.Reviewers) > 0)
+		insists[e.Source] = insists[e.Source] || (e.Reading != nil && (e.Reading.Tone.Persists || e.Reading.Tone.Retracts || e.Reading.Tone.Doubts))
 	}
 	for _, e := range events {
 		if e.Kind == Approve && e.Ignored == "" && r.hasOnlyFixed(e.By, events) {
@@ -34,8 +35,10 @@ func (r *reader) ignoreFixers(events []*Event) {
 			continue
 		}
 		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}
-		mention := mentionBefore(events, e.By, e.At)
-		if (mention != nil && !r.objectsAfterTask(e, mention, events)) || (e.Kind == Approve && mentionBefore(events, e.By, began) != nil) {
+		switch mention := mentionBefore(events, e.By, e.At); {
+		case e.Kind == Approve && mentionBefore(events, e.By, began) != nil,
+			mention != nil && (e.Kind.IsAssent() || e.Kind == Working),
+			mention != nil && !insists[e.Source] && r.isDuringTask(e, mention, pushes) && !r.isAsReviewer(e, mention, events):
 			e.Ignored = FixersWords
 		}
 	}
@@ -57,30 +60,47 @@ func mentionBefore(events []*Event, agent *Author, at Position) (mention *Event)
 		case e.Ignored != "":
 		case e.Kind == Mention && !e.At.After(at):
 			mention = e
-		case e.Kind == Request && !e.At.After(at) && slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(agent.Reviewers, name) }):
+		case e.Kind == Request && !e.At.After(at) && len(agent.Reviewers) > 0 && e.isFor(agent):
 			mention = nil
 		}
 	}
 	return mention
 }
 
-// objectsAfterTask reports whether an event is a reviewer's objection from when its task was over, though it need never
-// be asked again: it has since given a verdict, the time has run out, or the author has pushed on top of the fix.
-func (r *reader) objectsAfterTask(e, mention *Event, events []*Event) bool {
-	if len(e.By.Reviewers) == 0 || (e.Kind != Raise && e.Kind != Object) {
-		return false
-	}
-	reviewed := slices.ContainsFunc(events, func(other *Event) bool {
-		return other.By == e.By && other.isNamedVerdict() && other.After(mention) && e.After(other)
+// isDuringTask reports whether an event came before a task's time was up, and before anyone else had pushed on top of its fix.
+func (r *reader) isDuringTask(e, mention *Event, pushes []pr.Range) bool {
+	at, given := r.headAt(e.At.At), mention.Commits.Oldest
+	isOfTask := at.Newest == "" || at.MayBe(given) || at.MayBe(r.nextHead(given).commit) || slices.ContainsFunc(pushes, func(push pr.Range) bool { return at.MayBe(push.To) })
+	rewritten := slices.ContainsFunc(r.forcePushes, func(push pr.Event) bool {
+		return push.At.After(mention.At.At) && push.At.Before(e.At.At) && !push.By.App && !r.isFixer(push.By)
 	})
-	given := mention.Commits.Oldest
-	fix := r.nextHead(given).commit
-	movedOn := fix != "" && !e.Commits.MayBe(given) && !e.Commits.MayBe(fix) && r.isAuthors(e.Commits.Oldest)
-	return reviewed || movedOn || e.At.At.After(mention.At.At.Add(r.policy.FixTimeout))
+	return isOfTask && !rewritten && !e.At.At.After(mention.At.At.Add(r.policy.FixTimeout))
 }
 
-func (e *Event) isNamedVerdict() bool {
-	return e.Kind.IsStatement() && e.Reading != nil && (e.Reading.Verdict || e.Formal) && e.Commits.Named
+// isAsReviewer reports whether the agent may speak as a reviewer during a task: it has since given a verdict, or it owes an answer to a request.
+func (r *reader) isAsReviewer(e, mention *Event, events []*Event) bool {
+	if len(e.By.Reviewers) == 0 && r.policy.NamesReviewers() {
+		return false
+	}
+	owes := false
+	for _, other := range events {
+		answers := other.By == e.By && other.Kind.IsStatement() && other.Kind != Working && other.Kind != Notice
+		switch {
+		case !e.After(other):
+		case other.Kind == Request && other.Ignored == "" && other.isFor(e.By):
+			owes = other.MayShareCommit(e)
+		case answers && !other.After(mention):
+			owes = false
+		case answers && other.Commits.Named && (other.Reading.Verdict || other.Formal):
+			return true
+		}
+	}
+	return owes
+}
+
+// isFor reports whether a request is one that an account may answer. One that is no named reviewer may answer any.
+func (e *Event) isFor(who *Author) bool {
+	return len(who.Reviewers) == 0 || slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(who.Reviewers, name) })
 }
 
 // fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.

@@ -103,7 +103,8 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	backdateRespelt(events, movedAt)
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
-	r.ignoreFixers(events)
+	fixerPushes := r.fixerPushes(events)
+	r.ignoreFixers(events, fixerPushes)
 	r.recallPlanAnswers(events)
 	discounted := discountGoAheads(events)
 	markSeconds(events)
@@ -113,7 +114,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Signs: r.signsOfWork(events), Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), DraftHead: r.draftHead(), MovedAt: movedAt,
-		PlanAnswers: discounted, BesideObjections: besideObjections, FixerPushes: r.fixerPushes(events), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
+		PlanAnswers: discounted, BesideObjections: besideObjections, FixerPushes: fixerPushes, Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}
 }
 

@@ -23,11 +23,10 @@ type reviewParts []*Event
 
 // partsWith returns what an event's author has said of what may be the same commit, between the same two requests.
 func partsWith(part *Event, events []*Event) reviewParts {
-	answersFor := func(name string) bool { return len(part.By.Reviewers) == 0 || slices.Contains(part.By.Reviewers, name) }
 	var before, after *Event
 	for _, e := range events {
 		switch {
-		case !slices.ContainsFunc(e.Asks, answersFor) || e.Ignored != "" || !e.MayShareCommit(part):
+		case e.Kind != Request || !e.isFor(part.By) || e.Ignored != "" || !e.MayShareCommit(part):
 		case !e.After(part):
 			before = e
 		case after == nil:

@@ -77,8 +77,8 @@ func (r *reader) readChecks() []*Event {
 				continue
 			}
 			replaced := r.isReplaced(check)
-			// A newer run replaces a verdict, but closes no finding.
-			events = append(events, slices.DeleteFunc(r.readCheck(&reviewer, check), func(e *Event) bool { return replaced && e.Kind != Raise })...)
+			// A newer run replaces a verdict, but closes no finding and ends no other run.
+			events = append(events, slices.DeleteFunc(r.readCheck(&reviewer, check), func(e *Event) bool { return replaced && e.Kind != Raise && e.Kind != Working })...)
 		}
 	}
 	return events

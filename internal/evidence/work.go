@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 
+	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
 )
 
@@ -37,14 +38,31 @@ func (r *reader) signsOfWork(events []*Event) []Sign {
 		}
 		signs = append(signs, sign)
 	}
-	// A bot also heeds comments that are no request to us.
 	for _, reviewer := range r.panel.Reviewers {
-		for _, c := range r.pull.Comments {
-			for _, e := range r.reactionsOf(&reviewer, c.Reactions, c.URL) {
-				if e.Kind == Working {
-					signs = append(signs, Sign{e.By, InReaction, e.At, e.Commits})
-				}
+		signs = slices.Concat(signs, r.signsOnComments(&reviewer), r.signsInRuns(&reviewer))
+	}
+	return signs
+}
+
+// signsOnComments looks at every comment, since a bot also heeds those that are no request to us.
+func (r *reader) signsOnComments(reviewer *policy.Reviewer) []Sign {
+	var signs []Sign
+	for _, c := range r.pull.Comments {
+		for _, e := range r.reactionsOf(reviewer, c.Reactions, c.URL) {
+			if e.Kind == Working {
+				signs = append(signs, Sign{e.By, InReaction, e.At, e.Commits})
 			}
+		}
+	}
+	return signs
+}
+
+// signsInRuns is for a reviewer that runs as a workflow, whatever its jobs are called.
+func (r *reader) signsInRuns(reviewer *policy.Reviewer) []Sign {
+	var signs []Sign
+	for _, run := range r.pull.Runs {
+		if run.State == pr.Running && reviewer.Preset != nil && len(reviewer.Logins) > 0 && reviewer.Preset.OwnsCheck(run.Workflow) {
+			signs = append(signs, Sign{r.author(pr.ParseAccount(reviewer.Logins[0])), InCheck, Position{At: run.CreatedAt}, Commits{r.pull.Head, r.pull.Head, true}})
 		}
 	}
 	return signs

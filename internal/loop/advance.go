@@ -66,7 +66,7 @@ func (a *advancer) judge() {
 	a.noteBlockers(a.verdict)
 	a.noteFixes()
 	a.noteCI()
-	a.noteQueuedChecks()
+	a.noteRunningChecks()
 	a.noteStandings()
 	a.noteQuotas()
 	a.voidOutdatedAnswers()
@@ -203,6 +203,10 @@ func (a *advancer) followHead() {
 		}
 	}
 	*a.head = state.Head{Epoch: old.Epoch + 1, SHA: p.Head, Previous: old.SHA, Base: p.Base, SeenAt: pr.Later(a.now, moved), NotBefore: notBefore, VoidUntil: void}
+	a.head.LeftRunning = old.LeftRunning
+	for name, began := range old.Running {
+		put(&a.head.LeftRunning, name, began)
+	}
 	if old.SHA == p.Head {
 		a.head.Leftover, a.head.Answered = old.Leftover, old.Answered
 	}

@@ -43,7 +43,7 @@ func (a *advancer) reviewsWholeHead(statement *evidence.Event) bool {
 func (a *advancer) memory() verdict.Memory {
 	h, seen := a.head, a.state.Seen
 	m := verdict.Memory{
-		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, QueuedSince: h.QueuedSince, PreviousHead: h.Previous,
+		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, QueuedSince: h.QueuedSince, LeftRunning: h.LeftRunning, PreviousHead: h.Previous,
 		Paused: a.state.PausedBy != "", Conflict: h.Conflict,
 		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, InlineCounts: seen.InlineCounts,
 		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
@@ -63,12 +63,18 @@ func (a *advancer) memory() verdict.Memory {
 	return m
 }
 
-func (a *advancer) noteQueuedChecks() {
-	since := pr.Sooner(a.head.QueuedSince, a.now)
-	if !slices.ContainsFunc(a.record.Signs, func(sign evidence.Sign) bool { return sign.At.At.IsZero() }) {
-		since = time.Time{}
+// noteRunningChecks remembers the reviewers' unfinished checks. GitHub does not date a queued one, and we read only the head's.
+func (a *advancer) noteRunningChecks() {
+	h, queued := a.head, pr.Sooner(a.head.QueuedSince, a.now)
+	h.QueuedSince, h.Running = time.Time{}, nil
+	for _, sign := range where(a.record.Signs, func(sign evidence.Sign) bool { return sign.Medium == evidence.InCheck }) {
+		if sign.At.At.IsZero() {
+			h.QueuedSince, sign.At.At = queued, queued
+		}
+		for _, name := range sign.By.Reviewers {
+			put(&h.Running, name, pr.Later(h.Running[name], sign.At.At))
+		}
 	}
-	a.head.QueuedSince = since
 }
 
 // noteFindings remembers what GitHub will forget of findings and their threads.

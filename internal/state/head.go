@@ -26,6 +26,9 @@ type Head struct {
 
 	// QueuedSince is when a tick first saw a bot's check that has yet to start. GitHub does not date that.
 	QueuedSince time.Time `json:"queued_since,omitzero"`
+	// Running holds when each reviewer's check began that the last tick saw running, and LeftRunning the same for earlier heads.
+	Running     map[string]time.Time `json:"running,omitempty"`
+	LeftRunning map[string]time.Time `json:"left_running,omitempty"`
 
 	// CISince is when CI's clock started. It is zero while CI is green.
 	CISince  time.Time `json:"unsettled,omitzero"`

@@ -32,6 +32,8 @@ type Memory struct {
 	FirstSeen time.Time
 	// QueuedSince is when a tick first saw a bot's check that has yet to start.
 	QueuedSince time.Time
+	// LeftRunning holds when each reviewer's check began that was last seen running on an earlier head.
+	LeftRunning map[string]time.Time
 	// PreviousHead is the head that a tick saw before this one.
 	PreviousHead pr.SHA
 	// Requests holds the request that we take to be open with each reviewer. One that the record does not show approves nothing.

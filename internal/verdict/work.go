@@ -14,11 +14,8 @@ import (
 // workEnds returns when a preset's time for the review that it shows to be under way is up, or the zero time if there is none.
 // A review of an earlier head counts until then, since its findings would too.
 func (j *judge) workEnds(s *Standing) (last time.Time) {
-	for _, sign := range j.record.Signs {
-		if sign.At.At.IsZero() {
-			sign.At.At = pr.Sooner(j.memory.QueuedSince, j.pull.Now)
-		}
-		if !s.IsAnsweredBy(sign.By) || s.Preset == nil || slices.ContainsFunc(j.byAuthor[sign.By], func(e *evidence.Event) bool { return j.finishes(s, e, sign) }) {
+	for _, sign := range j.signsOf(s) {
+		if slices.ContainsFunc(j.events, func(e *evidence.Event) bool { return s.IsAnsweredBy(e.By) && j.finishes(s, e, sign) }) {
 			continue
 		}
 		if sign.Commits.MayBe(j.pull.Head) {
@@ -28,6 +25,24 @@ func (j *judge) workEnds(s *Standing) (last time.Time) {
 		}
 	}
 	return last
+}
+
+// signsOf returns a preset's signs of work, each with a date.
+func (j *judge) signsOf(s *Standing) []evidence.Sign {
+	var signs []evidence.Sign
+	for _, sign := range j.record.Signs {
+		if sign.At.At.IsZero() {
+			sign.At.At = pr.Sooner(j.memory.QueuedSince, j.pull.Now)
+		}
+		if s.Preset != nil && s.IsAnsweredBy(sign.By) {
+			signs = append(signs, sign)
+		}
+	}
+	if began, seen := j.memory.LeftRunning[s.Name]; seen {
+		// Its end will not show, as a placeholder's does not.
+		signs = append(signs, evidence.Sign{Medium: evidence.InPost, At: evidence.Position{At: began}})
+	}
+	return signs
 }
 
 // finishes reports whether a bot's event surely ends the review that a sign shows. Its threads and its talk
@@ -47,7 +62,10 @@ func (j *judge) finishes(s *Standing, e *evidence.Event, sign evidence.Sign) boo
 		return uncounted == "" && !j.pull.Now.Before(countsAt)
 	}
 	// A placeholder stays for ever, unlike a reaction or a running check.
-	return sign.Medium == evidence.InPost && (e.Reading.Verdict || e.Kind == evidence.Outage || e.Kind == evidence.Refusal)
+	askedAgain := slices.ContainsFunc(j.requests, func(request *evidence.Event) bool {
+		return slices.Contains(request.Asks, s.Name) && request.At.After(sign.At) && e.After(request)
+	})
+	return sign.Medium == evidence.InPost && (e.Reading.Verdict || (!askedAgain && (e.Kind == evidence.Outage || e.Kind == evidence.Refusal)))
 }
 
 // timeoutOf returns when the time for a review that began at some point is up: with the request, unless that had been answered or had run out.
