@@ -14,34 +14,52 @@ func (r *reader) isFixer(who pr.Account) bool {
 	return slices.ContainsFunc(r.fixerLogins, who.Matches)
 }
 
-// ignoreFixers marks what the agent wrote as a fixer: its report on a task, and any assent from a mention until it is next asked.
-// Its check, opening a thread, objecting in it or in a review, and a verdict that names its commit are always a reviewer's
-// acts, though an approval only of the head. So is its word that a fault is still there, and taking back what it has said.
+// ignoreFixers marks what the agent wrote as a fixer, from a mention until it is next asked: its assents, its talk, and
+// the report on its push. Any other objection counts. One that was only part of its work is closed by the push that follows.
 func (r *reader) ignoreFixers(events []*Event, pushes []pr.Range) {
-	reviews, insists := map[Source]bool{}, map[Source]bool{}
-	for _, e := range events {
-		verdict := e.Kind.IsStatement() && e.Reading != nil && e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
-		reviews[e.Source] = reviews[e.Source] || verdict || e.Kind == RequestChanges || (e.Kind == Object && e.Source.Surface == onReview && len(e.By.Reviewers) > 0)
-		insists[e.Source] = insists[e.Source] || (e.Reading != nil && (e.Reading.Tone.Persists || e.Reading.Tone.Retracts || e.Reading.Tone.Doubts))
-	}
+	reviews := r.reviewersActs(events)
 	for _, e := range events {
 		if e.Kind == Approve && e.Ignored == "" && r.hasOnlyFixed(e.By, events) {
 			e.Ignored = FixersWords
 		}
-		thread := e.Source.Thread
-		ownThread := thread != nil && thread.Comments[0].Author.Is(e.By.Account) && (!e.Source.IsReply || e.Kind == Raise || e.Kind == Object)
-		// Its commands, its word not to merge and the lifting of that count like anyone's.
-		if e.Ignored != "" || slices.Contains([]Kind{Mention, Request, Order, Hold, Release, Doubt, Aside}, e.Kind) || !r.isFixer(e.By.Account) || ownThread || reviews[e.Source] || e.Source.Medium == InCheck {
+		if e.Ignored != "" || e.By == nil || !e.By.IsFixer || reviews[e.Source] {
 			continue
 		}
-		began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}
-		switch mention := mentionBefore(events, e.By, e.At); {
-		case e.Kind == Approve && mentionBefore(events, e.By, began) != nil,
-			mention != nil && (e.Kind.IsAssent() || e.Kind == Working),
-			mention != nil && !insists[e.Source] && r.isDuringTask(e, mention, pushes) && !r.isAsReviewer(e, mention, events):
+		mention, began := mentionBefore(events, e.By, e.At), Position{At: e.Source.PostedAt, Comment: e.At.Comment}
+		var asFixer bool
+		switch e.Kind {
+		case Approve:
+			// A post that it began as the fixer stays the fixer's.
+			asFixer = mention != nil || mentionBefore(events, e.By, began) != nil
+		case Withdraw, Working:
+			asFixer = mention != nil
+		case Unclear, Notice:
+			asFixer = r.isDuringTask(e, mention, events)
+		case Raise, Object, Nitpick:
+			asFixer = r.isDuringTask(e, mention, events) && r.reportsPush(e, mention, pushes, events)
+		}
+		if asFixer {
 			e.Ignored = FixersWords
 		}
 	}
+}
+
+// reviewersActs returns the sources that are a reviewer's whenever they come: a check, opening a thread, objecting in it or in a review,
+// a word that a fault is still there, a doubt, and a verdict that names its commit, though an approval only of the head.
+func (r *reader) reviewersActs(events []*Event) map[Source]bool {
+	acts := map[Source]bool{}
+	for _, e := range events {
+		if !e.Kind.IsStatement() || e.Reading == nil || !e.By.IsFixer {
+			continue
+		}
+		from, tone := e.Source, e.Reading.Tone
+		inOwnThread := from.Thread != nil && from.Thread.Comments[0].Author.Is(e.By.Account) && (!from.IsReply || e.Kind == Object)
+		objects := e.Kind == RequestChanges || (e.Kind == Object && from.Surface == onReview && len(e.By.Reviewers) > 0)
+		insists := !e.Kind.IsAssent() && (tone.Persists || tone.Retracts || tone.Doubts)
+		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
+		acts[from] = acts[from] || from.Medium == InCheck || inOwnThread || objects || insists || verdict
+	}
+	return acts
 }
 
 // hasOnlyFixed reports whether an account that is no named reviewer may have committed here as the agent: under
@@ -67,35 +85,36 @@ func mentionBefore(events []*Event, agent *Author, at Position) (mention *Event)
 	return mention
 }
 
-// isDuringTask reports whether an event came before a task's time was up, and before anyone else had pushed on top of its fix.
-func (r *reader) isDuringTask(e, mention *Event, pushes []pr.Range) bool {
-	at, given := r.headAt(e.At.At), mention.Commits.Oldest
-	isOfTask := at.Newest == "" || at.MayBe(given) || at.MayBe(r.nextHead(given).commit) || slices.ContainsFunc(pushes, func(push pr.Range) bool { return at.MayBe(push.To) })
+// isDuringTask reports whether an event came before a task's time was up, and before its author was asked about, or judged, the head of that time.
+func (r *reader) isDuringTask(e, mention *Event, events []*Event) bool {
+	if mention == nil || e.At.At.After(mention.At.At.Add(r.policy.FixTimeout)) {
+		return false
+	}
+	then := r.headAt(e.At.At)
+	return !slices.ContainsFunc(events, func(other *Event) bool {
+		asks := other.Kind == Request && other.After(mention) && len(e.By.Reviewers) == 0 && !r.policy.NamesReviewers()
+		judges := other.By == e.By && (other.Kind == Approve || (other.Kind == Object && other.Reading.Verdict && other.After(mention)))
+		return other.Ignored == "" && e.After(other) && (asks || (judges && then.MayBe(other.Commits.Newest)))
+	})
+}
+
+// reportsPush reports whether an event is in the agent's first post, at the top level or in one thread, on a head that it has pushed.
+// In a thread, that must not read as a mere objection.
+func (r *reader) reportsPush(e, mention *Event, pushes []pr.Range, events []*Event) bool {
+	then := r.headAt(e.At.At)
+	isPushed := !then.Are(mention.Commits.Oldest) && slices.ContainsFunc(pushes, func(push pr.Range) bool { return then.MayBe(push.To) })
 	rewritten := slices.ContainsFunc(r.forcePushes, func(push pr.Event) bool {
 		return push.At.After(mention.At.At) && push.At.Before(e.At.At) && !push.By.App && !r.isFixer(push.By)
 	})
-	return isOfTask && !rewritten && !e.At.At.After(mention.At.At.Add(r.policy.FixTimeout))
-}
-
-// isAsReviewer reports whether the agent may speak as a reviewer during a task: it has since given a verdict, or it owes an answer to a request.
-func (r *reader) isAsReviewer(e, mention *Event, events []*Event) bool {
-	if len(e.By.Reviewers) == 0 && r.policy.NamesReviewers() {
-		return false
-	}
-	owes := false
-	for _, other := range events {
-		answers := other.By == e.By && other.Kind.IsStatement() && other.Kind != Working && other.Kind != Notice
+	return isPushed && !rewritten && !slices.ContainsFunc(events, func(other *Event) bool {
 		switch {
-		case !e.After(other):
-		case other.Kind == Request && other.Ignored == "" && other.isFor(e.By):
-			owes = other.MayShareCommit(e)
-		case answers && !other.After(mention):
-			owes = false
-		case answers && other.Commits.Named && (other.Reading.Verdict || other.Formal):
-			return true
+		case other.By != e.By || other.Source.Thread != e.Source.Thread || other.Source.Medium != InPost || !other.Kind.IsStatement():
+			return false
+		case other.Source == e.Source:
+			return e.Source.Thread != nil && other.Reading.Tone.Insists && !other.Reading.Tone.Finishes
 		}
-	}
-	return owes
+		return other.Kind != Working && other.Text != "" && other.After(mention) && e.After(other) && r.headAt(other.At.At) == then
+	})
 }
 
 // isFor reports whether a request is one that an account may answer. One that is no named reviewer may answer any.

@@ -22,6 +22,8 @@ type Author struct {
 	// OnlyAuthor is set for the pull request's author, unless that is also its reviewer.
 	OnlyAuthor bool
 	IsActor    bool
+	// IsFixer is set for the agent that we mention.
+	IsFixer bool
 }
 
 // IsBot reports whether it is an app, or a user's account through which a preset answers.
@@ -88,7 +90,7 @@ func (r *reader) author(who pr.Account) *Author {
 	if known := r.authors[who]; known != nil {
 		return known
 	}
-	a := &Author{Account: who, IsActor: who.Is(r.actor)}
+	a := &Author{Account: who, IsActor: who.Is(r.actor), IsFixer: r.isFixer(who)}
 	r.authors[who] = a
 	current, onPanel := false, false
 	for i, reviewer := range slices.Concat(r.panel.All(), r.policy.OtherReviewers) {

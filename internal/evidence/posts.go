@@ -160,5 +160,5 @@ func (r *reader) isAboutCode(e *Event) bool {
 
 // mayPromise reports whether an event speaks of work to come, so that it matters what has been pushed since.
 func (r *reader) mayPromise(e *Event) bool {
-	return e.Reading != nil && e.Reading.Tone.Proposes && (e.Kind == Answer || e.IsOffer() || r.isFixer(e.By.Account))
+	return e.Reading != nil && e.Reading.Tone.Proposes && (e.Kind == Answer || e.IsOffer() || e.By.IsFixer)
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
@@ -61,9 +62,17 @@ func (r *reader) signsOnComments(reviewer *policy.Reviewer) []Sign {
 func (r *reader) signsInRuns(reviewer *policy.Reviewer) []Sign {
 	var signs []Sign
 	for _, run := range r.pull.Runs {
-		if run.State == pr.Running && reviewer.Preset != nil && len(reviewer.Logins) > 0 && reviewer.Preset.OwnsCheck(run.Workflow) {
-			signs = append(signs, Sign{r.author(pr.ParseAccount(reviewer.Logins[0])), InCheck, Position{At: run.CreatedAt}, Commits{r.pull.Head, r.pull.Head, true}})
+		if run.State != pr.Running || reviewer.Preset == nil || len(reviewer.Logins) == 0 || !reviewer.Preset.OwnsCheck(run.Workflow) {
+			continue
 		}
+		// A run that is started again keeps its date, but its jobs do not.
+		var began time.Time
+		for _, job := range r.pull.Checks {
+			if job.Run == run.ID && job.State == pr.Running {
+				began = pr.Later(began, job.StartedAt)
+			}
+		}
+		signs = append(signs, Sign{r.author(pr.ParseAccount(reviewer.Logins[0])), InCheck, Position{At: began}, Commits{r.pull.Head, r.pull.Head, true}})
 	}
 	return signs
 }

@@ -51,7 +51,7 @@ func (j *judge) finishes(s *Standing, e *evidence.Event, sign evidence.Sign) boo
 	switch {
 	case !e.Kind.IsStatement(), e.Kind == evidence.Working, e.Source.Thread != nil, sign.At.After(e.At):
 		return false
-	case sign.Commits.MayBe(j.pull.Head) && !e.Commits.MayBe(j.pull.Head):
+	case !e.Commits.MayBe(j.pull.Head) && (sign.Commits.MayBe(j.pull.Head) || !sign.Commits.MayBe(e.Commits.Newest)):
 		return false
 	case sign.Medium == evidence.InCheck:
 		return isFirm(e) && e.Source.Medium == evidence.InPost
