@@ -85,6 +85,8 @@ type Event struct {
 	Reading  *review.Reading
 	Formal   bool
 	OnlyNits bool
+	// MayBeReport is set for a mentioned agent's objection that may only describe the fault which it has mended.
+	MayBeReport bool
 	// BesideBlocker is set for a bot's clean verdict whose review has a blocker in another post.
 	BesideBlocker bool
 	// AnswersPlan is set for words that are known to answer a promise or an offer.

@@ -14,9 +14,9 @@ func (r *reader) isFixer(who pr.Account) bool {
 	return slices.ContainsFunc(r.fixerLogins, who.Matches)
 }
 
-// ignoreFixers marks what the agent wrote as a fixer, from a mention until it is next asked: its assents, its talk, and
-// the report on its push. Any other objection counts. One that was only part of its work is closed by the push that follows.
-func (r *reader) ignoreFixers(events []*Event, pushes []pr.Range) {
+// ignoreFixers marks what the agent wrote as a fixer, from a mention until it is next asked: its assents and its talk.
+// A named reviewer's report cannot be told from an objection, so it counts as one until that reviewer has been heard.
+func (r *reader) ignoreFixers(events []*Event) {
 	reviews := r.reviewersActs(events)
 	for _, e := range events {
 		if e.Kind == Approve && e.Ignored == "" && r.hasOnlyFixed(e.By, events) {
@@ -36,7 +36,13 @@ func (r *reader) ignoreFixers(events []*Event, pushes []pr.Range) {
 		case Unclear, Notice:
 			asFixer = r.isDuringTask(e, mention, events)
 		case Raise, Object, Nitpick:
-			asFixer = r.isDuringTask(e, mention, events) && r.reportsPush(e, mention, pushes, events)
+			e.MayBeReport = r.isDuringTask(e, mention, events)
+			asFixer = e.MayBeReport && len(e.By.Reviewers) == 0
+		case Release:
+			// It may lift a hold that it placed as the fixer.
+			asFixer = r.isDuringTask(e, mention, events) && !slices.ContainsFunc(events, func(hold *Event) bool {
+				return hold.Kind == Hold && hold.By == e.By && hold.After(mention)
+			})
 		}
 		if asFixer {
 			e.Ignored = FixersWords
@@ -44,7 +50,7 @@ func (r *reader) ignoreFixers(events []*Event, pushes []pr.Range) {
 	}
 }
 
-// reviewersActs returns the sources that are a reviewer's whenever they come: a check, opening a thread, objecting in it or in a review,
+// reviewersActs returns the sources that are a reviewer's whenever they come: a check, opening a thread, objecting in one or in a review,
 // a word that a fault is still there, a doubt, and a verdict that names its commit, though an approval only of the head.
 func (r *reader) reviewersActs(events []*Event) map[Source]bool {
 	acts := map[Source]bool{}
@@ -54,7 +60,7 @@ func (r *reader) reviewersActs(events []*Event) map[Source]bool {
 		}
 		from, tone := e.Source, e.Reading.Tone
 		inOwnThread := from.Thread != nil && from.Thread.Comments[0].Author.Is(e.By.Account) && (!from.IsReply || e.Kind == Object)
-		objects := e.Kind == RequestChanges || (e.Kind == Object && from.Surface == onReview && len(e.By.Reviewers) > 0)
+		objects := e.Kind == RequestChanges || (e.Kind == Object && (from.Surface == onReview || (from.IsReply && tone.Insists && !tone.Finishes)))
 		insists := !e.Kind.IsAssent() && (tone.Persists || tone.Retracts || tone.Doubts)
 		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
 		acts[from] = acts[from] || from.Medium == InCheck || inOwnThread || objects || insists || verdict
@@ -98,48 +104,45 @@ func (r *reader) isDuringTask(e, mention *Event, events []*Event) bool {
 	})
 }
 
-// reportsPush reports whether an event is in the agent's first post, at the top level or in one thread, on a head that it has pushed.
-// In a thread, that must not read as a mere objection.
-func (r *reader) reportsPush(e, mention *Event, pushes []pr.Range, events []*Event) bool {
-	then := r.headAt(e.At.At)
-	isPushed := !then.Are(mention.Commits.Oldest) && slices.ContainsFunc(pushes, func(push pr.Range) bool { return then.MayBe(push.To) })
-	rewritten := slices.ContainsFunc(r.forcePushes, func(push pr.Event) bool {
-		return push.At.After(mention.At.At) && push.At.Before(e.At.At) && !push.By.App && !r.isFixer(push.By)
-	})
-	return isPushed && !rewritten && !slices.ContainsFunc(events, func(other *Event) bool {
-		switch {
-		case other.By != e.By || other.Source.Thread != e.Source.Thread || other.Source.Medium != InPost || !other.Kind.IsStatement():
-			return false
-		case other.Source == e.Source:
-			return e.Source.Thread != nil && other.Reading.Tone.Insists && !other.Reading.Tone.Finishes
-		}
-		return other.Kind != Working && other.Text != "" && other.After(mention) && e.After(other) && r.headAt(other.At.At) == then
-	})
-}
-
 // isFor reports whether a request is one that an account may answer. One that is no named reviewer may answer any.
 func (e *Event) isFor(who *Author) bool {
 	return len(who.Reviewers) == 0 || slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(who.Reviewers, name) })
 }
 
+// Mentioned is when the agent was given a task, and on which head. Its JSON is stored.
+type Mentioned struct {
+	At   time.Time `json:"at"`
+	Head pr.SHA    `json:"head"`
+}
+
+// mentions returns those that the pull request shows, and those that a tick saw before they were deleted.
+func (r *reader) mentions(events []*Event) []Mentioned {
+	all := slices.Clone(r.sources.Mentions)
+	for _, e := range events {
+		seen := func(m Mentioned) bool { return m.At.Equal(e.At.At) && m.Head == e.Commits.Oldest }
+		if e.Kind == Mention && !slices.ContainsFunc(all, seen) {
+			all = append(all, Mentioned{e.At.At, e.Commits.Oldest})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Mentioned) int { return a.At.Compare(b.At) })
+	return all
+}
+
 // fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.
-func (r *reader) fixerPushes(events []*Event) []pr.Range {
+func (r *reader) fixerPushes(mentions []Mentioned) []pr.Range {
 	var pushes []pr.Range
 	add := func(from, to pr.SHA) {
 		if push := (pr.Range{From: from, To: to}); !slices.Contains(pushes, push) {
 			pushes = append(pushes, push)
 		}
 	}
-	for _, mention := range events {
-		if mention.Kind != Mention {
-			continue
-		}
-		from, deadline := mention.Commits.Oldest, mention.At.At.Add(r.policy.FixTimeout)
-		mayBeAgent := r.agentAfter(mention.At.At, deadline)
+	for _, mention := range mentions {
+		from, deadline := mention.Head, mention.At.Add(r.policy.FixTimeout)
+		mayBeAgent := r.agentAfter(mention.At, deadline)
 		// Of the commits of one push, only the last has a check.
 		var pushedOnto pr.SHA
 		for _, c := range r.pull.Commits {
-			byAgent := len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At.At))
+			byAgent := len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At))
 			if byAgent {
 				pushedOnto = cmp.Or(pushedOnto, c.Parents[0])
 				add(c.Parents[0], c.SHA)
@@ -153,7 +156,7 @@ func (r *reader) fixerPushes(events []*Event) []pr.Range {
 			add(from, next.commit)
 		}
 		for _, push := range r.forcePushes {
-			if push.At.After(mention.At.At) && mayBeAgent(push.By) {
+			if push.At.After(mention.At) && mayBeAgent(push.By) {
 				add(push.Before, push.After)
 			}
 		}

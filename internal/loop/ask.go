@@ -64,12 +64,12 @@ func (r reviewer) requestAsCause() []string {
 
 func (r reviewer) outstanding() bool { return r.stance == verdict.Silent || r.stance == verdict.AtWork }
 
-// isNeeded reports whether the approval waits for a reviewer now, as it does for one whose earlier blocker is remembered.
+// isNeeded reports whether the approval waits for a reviewer now, as it does for one whose blocker is remembered or may be a mere report.
 // A final reviewer is needed only when nothing is left but what their own review would settle.
 func (p planner) isNeeded(s *verdict.Standing) bool {
 	v := p.verdict
 	if v.Any(func(f *verdict.Finding) bool {
-		return f.Raised.Source.Medium == evidence.InMemory && f.Reviewer == s.Name && f.Blocks()
+		return (f.Raised.Source.Medium == evidence.InMemory || f.Raised.MayBeReport) && f.Reviewer == s.Name && f.Blocks()
 	}) {
 		return true
 	} else if v.Orders.Merge != nil {

@@ -1,9 +1,9 @@
 package loop
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/pr"
@@ -43,7 +43,7 @@ func (a *advancer) reviewsWholeHead(statement *evidence.Event) bool {
 func (a *advancer) memory() verdict.Memory {
 	h, seen := a.head, a.state.Seen
 	m := verdict.Memory{
-		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, QueuedSince: h.QueuedSince, LeftRunning: h.LeftRunning, PreviousHead: h.Previous,
+		VoidUntil: h.VoidUntil, NotBefore: h.NotBefore, FirstSeen: h.SeenAt, Queued: h.Queued, LeftRunning: h.LeftRunning, PreviousHead: h.Previous,
 		Paused: a.state.PausedBy != "", Conflict: h.Conflict,
 		Untouched: maps.Clone(seen.Untouched), SeenResolved: seen.Resolved, SeenUnresolved: seen.Unresolved, InlineCounts: seen.InlineCounts,
 		SeenOpen: seen.Open, SeenLate: seen.Late, AskedOn: seen.AskedOn, DismissedReplies: seen.DismissedReplies, Breach: seen.Breach,
@@ -65,14 +65,14 @@ func (a *advancer) memory() verdict.Memory {
 
 // noteRunningChecks remembers the reviewers' unfinished checks. GitHub does not date a queued one, and we read only the head's.
 func (a *advancer) noteRunningChecks() {
-	h, queued := a.head, pr.Sooner(a.head.QueuedSince, a.now)
-	h.QueuedSince, h.Running = time.Time{}, nil
+	h, queued := a.head, a.head.Queued
+	h.Queued, h.Running = nil, nil
 	for _, sign := range where(a.record.Signs, func(sign evidence.Sign) bool { return sign.Medium == evidence.InCheck }) {
-		if sign.At.At.IsZero() {
-			h.QueuedSince, sign.At.At = queued, queued
-		}
 		for _, name := range sign.By.Reviewers {
-			put(&h.Running, name, pr.Later(h.Running[name], sign.At.At))
+			if sign.At.At.IsZero() {
+				put(&h.Queued, name, pr.Sooner(queued[name], a.now))
+			}
+			put(&h.Running, name, pr.Later(h.Running[name], cmp.Or(sign.At.At, h.Queued[name])))
 		}
 	}
 }
@@ -156,6 +156,7 @@ func (a *advancer) toRemember(f *verdict.Finding, inSummary bool) evidence.Remem
 func (a *advancer) noteFixes() {
 	seen, memory := &a.state.Seen, a.memory()
 	seen.Breach, seen.Untouched = a.verdict.KnownBreach, nil
+	seen.Mentions = newest(a.record.Mentions, keptKeys)
 	for _, f := range a.verdict.Findings {
 		push := memory.UntouchedAt(f)
 		if at := f.Raised.Commits; push == "" && at.MayBe(a.pull.Head) && !at.Named && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {

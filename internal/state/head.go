@@ -24,8 +24,8 @@ type Head struct {
 	// LastCommandAt is when the last command was given that must not count on a later head.
 	LastCommandAt time.Time `json:"commanded,omitzero"`
 
-	// QueuedSince is when a tick first saw a bot's check that has yet to start. GitHub does not date that.
-	QueuedSince time.Time `json:"queued_since,omitzero"`
+	// Queued holds when a tick first saw each reviewer's check that has yet to start. GitHub does not date that.
+	Queued map[string]time.Time `json:"queued,omitempty"`
 	// Running holds when each reviewer's check began that the last tick saw running, and LeftRunning the same for earlier heads.
 	Running     map[string]time.Time `json:"running,omitempty"`
 	LeftRunning map[string]time.Time `json:"left_running,omitempty"`

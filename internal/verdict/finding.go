@@ -22,7 +22,7 @@ type Finding struct {
 	Reviewer string
 	// Raised is the event that raised it.
 	Raised *evidence.Event
-	// OnHead is set if it was raised, or held to, on this head.
+	// OnHead is set if it was raised, or held to, on this head. What may be a fixer's report speaks of the head before.
 	OnHead bool
 	// Vague is set if it asks for nothing definite, and Private if it must not be shown on the pull request.
 	Vague, Private bool
@@ -166,7 +166,7 @@ func (j *judge) findings(v *Verdict) []*Finding {
 func (j *judge) findingOf(e *evidence.Event) *Finding {
 	return &Finding{
 		Finding: e.Finding.Finding, ID: e.Finding.IDs[0], URL: e.Source.URL, By: e.By.Account, Reviewer: j.reviewerOf(e.By), Raised: e,
-		OnHead: e.Commits.MayBe(j.pull.Head), Vague: e.Finding.Vague, Private: e.Finding.Private,
+		OnHead: e.Commits.MayBe(j.pull.Head) && !e.MayBeReport, Vague: e.Finding.Vague, Private: e.Finding.Private,
 	}
 }
 

@@ -30,8 +30,8 @@ type Memory struct {
 	VoidUntil, NotBefore time.Time
 	// FirstSeen is when a tick first saw the head.
 	FirstSeen time.Time
-	// QueuedSince is when a tick first saw a bot's check that has yet to start.
-	QueuedSince time.Time
+	// Queued holds when a tick first saw each reviewer's check that has yet to start.
+	Queued map[string]time.Time
 	// LeftRunning holds when each reviewer's check began that was last seen running on an earlier head.
 	LeftRunning map[string]time.Time
 	// PreviousHead is the head that a tick saw before this one.

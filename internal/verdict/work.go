@@ -32,7 +32,7 @@ func (j *judge) signsOf(s *Standing) []evidence.Sign {
 	var signs []evidence.Sign
 	for _, sign := range j.record.Signs {
 		if sign.At.At.IsZero() {
-			sign.At.At = pr.Sooner(j.memory.QueuedSince, j.pull.Now)
+			sign.At.At = pr.Sooner(j.memory.Queued[s.Name], j.pull.Now)
 		}
 		if s.Preset != nil && s.IsAnsweredBy(sign.By) {
 			signs = append(signs, sign)
