@@ -199,6 +199,11 @@ func (e *Event) SharesPost(other *Event) bool {
 	return (a.Review != 0 && a.Review == b.Review) || (a.ID != 0 && a.ID == b.ID && a.Surface == b.Surface)
 }
 
+// isFor reports whether it is a request that an account may answer. One that is no named reviewer may answer any.
+func (e *Event) isFor(who *Author) bool {
+	return e.Kind == Request && (len(who.Reviewers) == 0 || slices.ContainsFunc(e.Asks, func(name string) bool { return slices.Contains(who.Reviewers, name) }))
+}
+
 // CameWith is SharesPost, also for a reply that was submitted with a review.
 func (e *Event) CameWith(other *Event) bool {
 	return e.SharesPost(other) || (e.Source.SubmittedIn != 0 && e.Source.SubmittedIn == other.Source.SubmittedIn)

@@ -28,8 +28,8 @@ type Record struct {
 	DraftHead pr.SHA
 	// MovedAt is the time of the last force-push or change of base, which voids every approval before it.
 	MovedAt time.Time
-	// Mentions is what to remember for [Sources.Mentions].
-	Mentions []Mentioned
+	// Agent is what to remember for [Sources.Agent].
+	Agent Agent
 	// FixerPushes are the pushes that an agent which we mentioned has, or may have, made.
 	FixerPushes []pr.Range
 	// PlanAnswers holds the keys of the approvals that were taken for mere answers to an offer.
@@ -105,18 +105,19 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	backdateRespelt(events, movedAt)
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
-	r.ignoreFixers(events)
+	agent := r.agent(events)
+	fixerPushes := r.fixerPushes(agent.Mentions)
+	r.ignoreFixers(events, agent, fixerPushes)
 	r.recallPlanAnswers(events)
 	discounted := discountGoAheads(events)
 	markSeconds(events)
 	events = withoutExplainedObjections(events)
 	besideObjections := r.weighReviews(events)
 	r.ignoreRemarks(events)
-	mentions := r.mentions(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Signs: r.signsOfWork(events), Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), DraftHead: r.draftHead(), MovedAt: movedAt,
-		PlanAnswers: discounted, BesideObjections: besideObjections, Mentions: mentions, FixerPushes: r.fixerPushes(mentions), Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
+		PlanAnswers: discounted, BesideObjections: besideObjections, Agent: agent, FixerPushes: fixerPushes, Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
 	}
 }
 

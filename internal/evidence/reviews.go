@@ -26,7 +26,7 @@ func partsWith(part *Event, events []*Event) reviewParts {
 	var before, after *Event
 	for _, e := range events {
 		switch {
-		case e.Kind != Request || !e.isFor(part.By) || e.Ignored != "" || !e.MayShareCommit(part):
+		case !e.isFor(part.By) || e.Ignored != "" || !e.MayShareCommit(part):
 		case !e.After(part):
 			before = e
 		case after == nil:

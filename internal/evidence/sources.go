@@ -26,8 +26,8 @@ type Sources struct {
 	PlanAnswers []string
 	// BesideObjections holds the keys of the presets' statements that would approve, but were seen beside an objection, which may since have been deleted or overwritten.
 	BesideObjections []string
-	// Mentions are those of ours that ticks have seen. Deleting one does not take the guard off the push that follows.
-	Mentions []Mentioned
+	// Agent is what earlier ticks saw of the agent that we mention.
+	Agent Agent
 	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because
 	// the first request is deleted, or because its author is no longer a reviewer.
 	FindingPosts []int64

@@ -60,6 +60,6 @@ func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
 	}
 	return evidence.Read(a.pull, settings, evidence.Sources{
 		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideObjections: seen.BesideObjections,
-		HeadSeenAt: headSeenAt, Mentions: seen.Mentions, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
+		HeadSeenAt: headSeenAt, Agent: seen.Agent, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
 	})
 }
