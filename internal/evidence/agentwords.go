@@ -13,29 +13,25 @@ import (
 func (r *reader) ignoreFixers(events []*Event, agent Agent, pushes []pr.Range) {
 	reviews := r.reviewersActs(events)
 	for _, e := range events {
-		if e.Kind == Approve && e.Ignored == "" && len(e.By.Reviewers) == 0 && slices.ContainsFunc(agent.Accounts, e.By.Is) {
-			e.Ignored = FixersWords
-		}
-		if e.Ignored != "" || e.By == nil || !e.By.IsFixer || reviews[e.Source] {
+		if e.Ignored != "" || e.By == nil {
 			continue
 		}
+		hasPushed := slices.ContainsFunc(agent.Accounts, e.By.Is)
 		var asFixer bool
-		switch at := e.At; e.Kind {
-		case Approve:
-			// A post that it began as the fixer stays the fixer's.
-			began := Position{At: e.Source.PostedAt, Comment: at.Comment}
-			asFixer = isFixing(e, at, agent, events) || isFixing(e, began, agent, events) || isOfUnreviewedFix(e, pushes, events)
-		case Withdraw:
-			asFixer = isFixing(e, at, agent, events) || isOfUnreviewedFix(e, pushes, events)
-		case Working:
-			asFixer = isFixing(e, at, agent, events)
-		case Release:
-			asFixer = r.isDuringTask(e, agent.lastMention(at), events) && !heldSince(e, agent.lastMention(at), events)
-		case Unclear, Notice:
-			asFixer = r.isDuringTask(e, shownMention(at, events), events)
-		case Raise, Object, Nitpick:
+		switch {
+		case hasPushed && e.Kind == Approve && len(e.By.Reviewers) == 0:
+			asFixer = true
+		case reviews[e.Source] && e.Kind != Order, !hasPushed && !e.By.IsFixer:
+		case e.Kind.IsAssent(), e.Kind == Order:
+			asFixer = r.easesAsFixer(e, agent, pushes, events)
+		case !e.By.IsFixer:
+		case e.Kind == Working:
+			asFixer = isFixing(e, e.At, agent, events)
+		case e.Kind == Unclear, e.Kind == Notice:
+			asFixer = r.isDuringTask(e, shownMention(e.At, events), events)
+		case e.Kind == Raise, e.Kind == Object, e.Kind == Nitpick:
 			// The stored state must not excuse an objection, so only a mention that GitHub shows does.
-			e.MayBeReport = r.isDuringTask(e, shownMention(at, events), events)
+			e.MayBeReport = r.isDuringTask(e, shownMention(e.At, events), events)
 			asFixer = e.MayBeReport && len(e.By.Reviewers) == 0
 		}
 		if asFixer {
@@ -44,19 +40,33 @@ func (r *reader) ignoreFixers(events []*Event, agent Agent, pushes []pr.Range) {
 	}
 }
 
+// easesAsFixer reports whether an assent or a command of the agent's would let its own work through.
+func (r *reader) easesAsFixer(e *Event, agent Agent, pushes []pr.Range, events []*Event) bool {
+	mention := agent.lastMention(e.At)
+	switch e.Kind {
+	case Order:
+		return mention != nil && slices.Contains([]Verb{Merge, Waive, Dismiss, AcceptConcerns}, e.Command.Verb)
+	case Release:
+		return r.isDuringTask(e, mention, events) && !heldSince(e, mention, events)
+	}
+	// A post that it began as the fixer stays the fixer's.
+	began := Position{At: e.Source.PostedAt, Comment: e.At.Comment}
+	return isFixing(e, e.At, agent, events) || isFixing(e, began, agent, events) || r.isOfUnreviewedFix(e, pushes, events)
+}
+
 // reviewersActs returns the sources that are a reviewer's whenever they come: a check, opening a thread, objecting in one or in a review,
-// a word that a fault is still there, a doubt, and a verdict that names its commit, though an approval only of the head.
+// a word that a fault is still there, a doubt, and a verdict that names its commit, though an approval only if it is a preset's, of the head.
 func (r *reader) reviewersActs(events []*Event) map[Source]bool {
 	acts := map[Source]bool{}
 	for _, e := range events {
-		if !e.Kind.IsStatement() || e.Reading == nil || !e.By.IsFixer {
+		if !e.Kind.IsStatement() || e.Reading == nil {
 			continue
 		}
 		from, tone := e.Source, e.Reading.Tone
 		inOwnThread := from.Thread != nil && from.Thread.Comments[0].Author.Is(e.By.Account) && (!from.IsReply || e.Kind == Object)
 		objects := e.Kind == RequestChanges || (e.Kind == Object && (from.Surface == onReview || (from.IsReply && tone.Insists && !tone.Finishes)))
 		insists := !e.Kind.IsAssent() && (tone.Persists || tone.Retracts || tone.Doubts)
-		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || e.Commits.Are(r.pull.Head))
+		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || (e.By.Preset != nil && e.Commits.Are(r.pull.Head)))
 		acts[from] = acts[from] || from.Medium == InCheck || inOwnThread || objects || insists || verdict
 	}
 	return acts
@@ -80,11 +90,16 @@ func isFixing(e *Event, at Position, agent Agent, events []*Event) bool {
 	})
 }
 
-// isOfUnreviewedFix reports whether an event may be about a commit that the agent pushed, and was not yet asked about.
-func isOfUnreviewedFix(e *Event, pushes []pr.Range, events []*Event) bool {
+// isOfUnreviewedFix reports whether an event may be about code that the agent pushed, and had not yet been asked about.
+func (r *reader) isOfUnreviewedFix(e *Event, pushes []pr.Range, events []*Event) bool {
+	index := func(commit pr.SHA) int {
+		return slices.IndexFunc(r.pull.Commits, func(c pr.Commit) bool { return c.SHA == commit })
+	}
 	return slices.ContainsFunc(pushes, func(push pr.Range) bool {
-		return e.Commits.MayBe(push.To) && !slices.ContainsFunc(events, func(request *Event) bool {
-			return request.isFor(e.By) && request.Ignored == "" && e.After(request) && request.Commits.MayBe(push.To)
+		fix := index(push.To)
+		includesFix := func(at Commits) bool { return at.MayBe(push.To) || (fix >= 0 && fix < index(at.Newest)) }
+		return includesFix(e.Commits) && !slices.ContainsFunc(events, func(request *Event) bool {
+			return request.isFor(e.By) && request.Ignored == "" && e.After(request) && includesFix(request.Commits)
 		})
 	})
 }

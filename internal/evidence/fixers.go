@@ -19,6 +19,8 @@ type Agent struct {
 	Mentions []Mentioned `json:"mentions,omitempty"`
 	// Accounts are those under which it has committed.
 	Accounts []pr.Account `json:"accounts,omitempty"`
+	// Users are the other accounts, but the author's, that committed within a task's time. It may push under such a name.
+	Users []pr.Account `json:"users,omitempty"`
 }
 
 // Mentioned is when the agent was given a task, and on which head.
@@ -39,7 +41,8 @@ func (a Agent) lastMention(at Position) *Position {
 
 // agent adds what the pull request shows to what is remembered. The agent may commit under its own name, or as any app since a mention.
 func (r *reader) agent(events []*Event) Agent {
-	a := Agent{slices.Clone(r.sources.Agent.Mentions), slices.Clone(r.sources.Agent.Accounts)}
+	known := r.sources.Agent
+	a := Agent{slices.Clone(known.Mentions), slices.Clone(known.Accounts), slices.Clone(known.Users)}
 	for _, e := range events {
 		seen := func(m Mentioned) bool { return m.At.Equal(e.At.At) && m.Head == e.Commits.Oldest }
 		if e.Kind == Mention && !slices.ContainsFunc(a.Mentions, seen) {
@@ -47,26 +50,40 @@ func (r *reader) agent(events []*Event) Agent {
 		}
 	}
 	slices.SortStableFunc(a.Mentions, func(x, y Mentioned) int { return x.At.Compare(y.At) })
-	for _, c := range r.pull.Commits {
-		asApp := c.Author.App && len(a.Mentions) > 0 && c.CommittedAt.After(a.Mentions[0].At)
-		if (asApp || r.isFixer(c.Author)) && !slices.ContainsFunc(a.Accounts, c.Author.Is) {
-			a.Accounts = append(a.Accounts, c.Author)
+	pushed := func(who pr.Account, at time.Time) {
+		var among *[]pr.Account
+		switch inTime := func(m Mentioned) bool { return at.After(m.At) && !at.After(m.At.Add(r.policy.FixTimeout)) }; {
+		case r.isFixer(who), who.App && len(a.Mentions) > 0 && at.After(a.Mentions[0].At):
+			among = &a.Accounts
+		case !who.Is(r.pull.Author) && slices.ContainsFunc(a.Mentions, inTime):
+			among = &a.Users
 		}
+		if among != nil && !slices.Contains(*among, who) {
+			*among = append(*among, who)
+		}
+	}
+	for _, c := range r.pull.Commits {
+		pushed(c.Author, c.CommittedAt)
+	}
+	for _, push := range r.forcePushes {
+		pushed(push.By, push.At)
 	}
 	return a
 }
 
 // fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.
-func (r *reader) fixerPushes(mentions []Mentioned) []pr.Range {
+func (r *reader) fixerPushes(agent Agent) []pr.Range {
+	mayBeAgent := func(who pr.Account) bool {
+		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || slices.Contains(agent.Users, who)))
+	}
 	var pushes []pr.Range
 	add := func(from, to pr.SHA) {
 		if push := (pr.Range{From: from, To: to}); !slices.Contains(pushes, push) {
 			pushes = append(pushes, push)
 		}
 	}
-	for _, mention := range mentions {
+	for _, mention := range agent.Mentions {
 		from, deadline := mention.Head, mention.At.Add(r.policy.FixTimeout)
-		mayBeAgent := r.agentAfter(mention.At, deadline)
 		// Of the commits of one push, only the last has a check.
 		var pushedOnto pr.SHA
 		for _, c := range r.pull.Commits {
@@ -90,17 +107,6 @@ func (r *reader) fixerPushes(mentions []Mentioned) []pr.Range {
 		}
 	}
 	return pushes
-}
-
-// agentAfter returns a test for the accounts under which a mentioned agent may push. It need not use its own name,
-// so any app may be it, and so may whoever but the author commits first before the deadline.
-func (r *reader) agentAfter(mentioned, deadline time.Time) func(pr.Account) bool {
-	first := slices.IndexFunc(r.pull.Commits, func(c pr.Commit) bool {
-		return c.CommittedAt.After(mentioned) && !c.CommittedAt.After(deadline) && !c.Author.Is(r.pull.Author)
-	})
-	return func(who pr.Account) bool {
-		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || (first >= 0 && who == r.pull.Commits[first].Author)))
-	}
 }
 
 // nextHead returns the head that the push after a commit made.

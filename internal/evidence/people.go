@@ -90,7 +90,7 @@ func (r *reader) author(who pr.Account) *Author {
 	if known := r.authors[who]; known != nil {
 		return known
 	}
-	a := &Author{Account: who, IsActor: who.Is(r.actor), IsFixer: r.isFixer(who)}
+	a := &Author{Account: who, IsActor: who.Is(r.actor)}
 	r.authors[who] = a
 	current, onPanel := false, false
 	for i, reviewer := range slices.Concat(r.panel.All(), r.policy.OtherReviewers) {
@@ -101,6 +101,8 @@ func (r *reader) author(who pr.Account) *Author {
 			}
 		}
 	}
+	// A preset may answer under other logins than its own.
+	a.IsFixer = r.isFixer(who) || (a.Preset != nil && slices.ContainsFunc(a.Preset.Logins, func(login string) bool { return slices.Contains(r.fixerLogins, login) }))
 	a.OnlyAuthor = who.Is(r.pull.Author) && !current && (r.policy.NamesReviewers() || len(r.policy.Reviewers) == 0 || !a.IsActor)
 	switch {
 	case r.policy.TrustAnyone, onPanel:

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +111,8 @@ func (p planner) mayBeReadable(c pr.Check) bool {
 // leaveRed leaves red CI to the author. GitHub already shows it, so it gets a notice only if a fixer has tried.
 func (p planner) leaveRed(failed []pr.Check, ends time.Time, why reason.Reason) *Step {
 	overdue := p.stopFor(verdict.Names(failed), CIUnresolved, about(reason.CIStillRed, failed).Because(why))
-	if overdue.turn = Author; len(p.misses(state.CauseCI)) == 0 {
+	pushedFix := slices.ContainsFunc(slices.Collect(maps.Values(p.state.CIAttempts)), func(attempts int) bool { return attempts > 0 })
+	if overdue.turn = Author; !pushedFix && len(p.misses(state.CauseCI)) == 0 {
 		overdue.silently()
 	}
 	step := p.wait(WaitingFix, about(reason.AuthorMendsCI, failed).Because(why), deadline(Author, ends, overdue))

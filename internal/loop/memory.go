@@ -156,7 +156,8 @@ func (a *advancer) toRemember(f *verdict.Finding, inSummary bool) evidence.Remem
 func (a *advancer) noteFixes() {
 	seen, memory := &a.state.Seen, a.memory()
 	seen.Breach, seen.Untouched = a.verdict.KnownBreach, nil
-	seen.Agent = evidence.Agent{Mentions: newest(a.record.Agent.Mentions, keptKeys), Accounts: newest(a.record.Agent.Accounts, keptKeys)}
+	seen.Agent = a.record.Agent
+	seen.Agent.Mentions = newest(seen.Agent.Mentions, keptKeys)
 	for _, f := range a.verdict.Findings {
 		push := memory.UntouchedAt(f)
 		if at := f.Raised.Commits; push == "" && at.MayBe(a.pull.Head) && !at.Named && f.Raised.Source.Medium == evidence.InPost && !f.IsHold() {

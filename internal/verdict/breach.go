@@ -34,8 +34,7 @@ func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
 			approvals = append(approvals, e)
 		}
 	}
-	byAnotherPerson := func(e *evidence.Event) bool { return e != nil && !e.By.App && !e.By.IsFixer }
-	if byAnotherPerson(v.Orders.Merge) || slices.ContainsFunc(approvals, byAnotherPerson) {
+	if v.Orders.Merge != nil || slices.ContainsFunc(approvals, func(e *evidence.Event) bool { return !e.By.App && !e.By.IsFixer }) {
 		breach = nil
 	}
 	return approvals, breach

@@ -264,7 +264,7 @@ func (j *judge) quietAt(s *Standing) time.Time {
 			return time.Time{}
 		case e.Kind == evidence.Outage, e.Kind == evidence.Refusal, e.Kind == evidence.Unclear && e.Source.Thread == nil && e.Commits.MayBe(j.pull.Head) && saysMore(e):
 			answered = false
-		case e.Kind != evidence.Unclear && e.Kind != evidence.Working && !e.Source.IsReply && s.MayApprove(e.By):
+		case e.Kind != evidence.Unclear && e.Kind != evidence.Working && !e.Source.IsReply && !e.MayBeReport && s.MayApprove(e.By):
 			answered = answered || asked
 		}
 	}
