@@ -66,7 +66,7 @@ func (r *reader) reviewersActs(events []*Event) map[Source]bool {
 		inOwnThread := from.Thread != nil && from.Thread.Comments[0].Author.Is(e.By.Account) && (!from.IsReply || e.Kind == Object)
 		objects := e.Kind == RequestChanges || (e.Kind == Object && (from.Surface == onReview || (from.IsReply && tone.Insists && !tone.Finishes)))
 		insists := !e.Kind.IsAssent() && (tone.Persists || tone.Retracts || tone.Doubts)
-		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || (e.By.Preset != nil && e.Commits.Are(r.pull.Head)))
+		verdict := e.Reading.Verdict && e.Commits.Named && (e.Kind != Approve || (e.By.Preset != nil && e.Reading.Commit != "" && e.Commits.Are(r.pull.Head)))
 		acts[from] = acts[from] || from.Medium == InCheck || inOwnThread || objects || insists || verdict
 	}
 	return acts

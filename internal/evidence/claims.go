@@ -26,16 +26,22 @@ type claim struct {
 // claimsIn returns what one revision of a post says.
 func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
 	ours := p.Author.Is(r.pull.Viewer) || by.IsActor
-	if marker, marked := markerOf(body); (marked && ours) || (isState(body) && p.surface == onComment) {
+	// The token may have been another writer's or app's. Such a post raises nothing, and closes nothing either.
+	wasOurs := ours || ((by.Trusted || by.App) && len(by.Reviewers) == 0)
+	switch marker, marked := markerOf(body); {
+	case marked && ours, isState(body) && p.surface == onComment:
 		return append(ownClaims(marker, body), r.holdAddedByHand(p, by, body)...)
+	case marked && wasOurs:
+		return r.holdAddedByHand(p, by, body)
 	}
 	var claims []*claim
 	if asks := r.triggered(body); len(asks) > 0 && p.surface == onComment {
 		claims = []*claim{{Event: Event{Kind: Request, Asks: asks}, key: strings.Join(asks, ",")}}
-		if ours && (by.App || IsOwnRequest(body)) {
-			// What follows the command in our own request quotes other people.
-			return append(claims, r.holdAddedByHand(p, by, body)...)
-		}
+	}
+	if (ours && by.App && claims != nil) || (wasOurs && p.surface == onComment && IsOwnRequest(body)) {
+		// What follows the command in our own request quotes other people. Its reviewer may since have been dropped.
+		return append(claims, r.holdAddedByHand(p, by, body)...)
+	} else if claims != nil {
 		return slices.Concat(claims, r.commandsIn(p, by, body), r.besideTrigger(p, by, body))
 	}
 	claims = r.commandsIn(p, by, body)

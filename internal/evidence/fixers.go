@@ -74,7 +74,7 @@ func (r *reader) agent(events []*Event) Agent {
 // fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.
 func (r *reader) fixerPushes(agent Agent) []pr.Range {
 	mayBeAgent := func(who pr.Account) bool {
-		return r.isFixer(who) || (!who.Is(r.pull.Author) && (who.App || slices.Contains(agent.Users, who)))
+		return r.isFixer(who) || who.App || slices.Contains(agent.Users, who)
 	}
 	var pushes []pr.Range
 	add := func(from, to pr.SHA) {
@@ -97,7 +97,7 @@ func (r *reader) fixerPushes(agent Agent) []pr.Range {
 				pushedOnto = ""
 			}
 		}
-		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && (!r.isAuthors(next.commit) || r.isFixer(r.pull.Author)) {
+		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && (!r.isAuthors(next.commit) || mayBeAgent(r.pull.Author)) {
 			add(from, next.commit)
 		}
 		for _, push := range r.forcePushes {
