@@ -26,8 +26,8 @@ type claim struct {
 // claimsIn returns what one revision of a post says.
 func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
 	ours := p.Author.Is(r.pull.Viewer) || by.IsActor
-	// The token may have been another writer's or app's. Such a post raises nothing, and closes nothing either.
-	wasOurs := ours || ((by.Trusted || by.App) && len(by.Reviewers) == 0)
+	// What we posted under an earlier token raises nothing. It closes nothing either, as only the state vouches for it.
+	wasOurs := ours || ((p.surface == onComment || p.reply) && slices.ContainsFunc(r.sources.FormerActors, p.Author.Is))
 	switch marker, marked := markerOf(body); {
 	case marked && ours, isState(body) && p.surface == onComment:
 		return append(ownClaims(marker, body), r.holdAddedByHand(p, by, body)...)

@@ -83,7 +83,7 @@ func (r *reader) fixerPushes(agent Agent) []pr.Range {
 		}
 	}
 	for _, mention := range agent.Mentions {
-		from, deadline := mention.Head, mention.At.Add(r.policy.FixTimeout)
+		from := mention.Head
 		// Of the commits of one push, only the last has a check.
 		var pushedOnto pr.SHA
 		for _, c := range r.pull.Commits {
@@ -97,7 +97,7 @@ func (r *reader) fixerPushes(agent Agent) []pr.Range {
 				pushedOnto = ""
 			}
 		}
-		if next := r.nextHead(from); next.commit != "" && !next.earliest.After(deadline) && (!r.isAuthors(next.commit) || mayBeAgent(r.pull.Author)) {
+		if next := r.nextHead(from); next.commit != "" && (!r.isAuthors(next.commit) || mayBeAgent(r.pull.Author)) {
 			add(from, next.commit)
 		}
 		for _, push := range r.forcePushes {

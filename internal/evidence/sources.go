@@ -26,6 +26,8 @@ type Sources struct {
 	PlanAnswers []string
 	// BesideObjections holds the keys of the presets' statements that would approve, but were seen beside an objection, which may since have been deleted or overwritten.
 	BesideObjections []string
+	// FormerActors are the accounts that owned actor-token before.
+	FormerActors []pr.Account
 	// Agent is what earlier ticks saw of the agent that we mention.
 	Agent Agent
 	// FindingPosts and FindingIDs name the top-level findings that have counted. None becomes a mere remark because

@@ -9,7 +9,7 @@ import (
 	"reviewloop/internal/verdict"
 )
 
-// This file keeps a change of rule from closing a finding.
+// This file keeps a change of rule or token from closing a finding, or making one.
 
 // readRecord reads the record. If the settings have changed, it first keeps what objects only under the former ones.
 func (a *advancer) readRecord() {
@@ -44,10 +44,17 @@ func (a *advancer) admitObjectors(former *evidence.Record) {
 	}
 }
 
+// noteFormerActor remembers whose posts were ours, before the cache takes the new actor.
+func (a *advancer) noteFormerActor() {
+	if cached := a.state.Cache.Actor.Value; cached.Login != "" && !cached.Is(a.record.Actor) {
+		a.state.Seen.FormerActors = including(a.state.Seen.FormerActors, cached, keptKeys)
+	}
+}
+
 // noteTopLevelFindings remembers the posts whose findings count only by who made them and when.
 func (a *advancer) noteTopLevelFindings(v *verdict.Verdict) {
 	for _, f := range v.Findings {
-		if e := f.Raised; f.Thread() == nil && e.By.Preset == nil && e.Source.Medium == evidence.InPost && !f.IsHold() {
+		if e := f.Raised; f.Thread() == nil && (e.By.Preset == nil || !e.By.App) && e.Source.Medium == evidence.InPost && !f.IsHold() {
 			a.state.Seen.FindingPosts = including(a.state.Seen.FindingPosts, e.Source.ID, keptFindings)
 		}
 	}
@@ -60,6 +67,7 @@ func (a *advancer) readUnder(settings *policy.Policy) *evidence.Record {
 	}
 	return evidence.Read(a.pull, settings, evidence.Sources{
 		Facts: a.facts.Facts, Cache: a.state.Cache, Admitted: seen.Admitted, PlanAnswers: seen.PlanAnswers, BesideObjections: seen.BesideObjections,
-		HeadSeenAt: headSeenAt, Agent: seen.Agent, FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
+		HeadSeenAt: headSeenAt, Agent: seen.Agent, FormerActors: append(slices.Clone(seen.FormerActors), a.state.Cache.Actor.Value),
+		FindingPosts: seen.FindingPosts, FindingIDs: seen.Findings,
 	})
 }

@@ -61,6 +61,7 @@ func (a *advancer) judge() {
 	a.Needs = append(a.Needs, a.verdict.Lookups.Missing...)
 
 	a.acknowledge(orders)
+	a.noteFormerActor()
 	a.noteFindings()
 	a.noteTopLevelFindings(a.verdict)
 	a.noteBlockers(a.verdict)

@@ -92,6 +92,7 @@ type Seen struct {
 	Admitted         []int64               `json:"admitted,omitempty"`
 	Blockers         []evidence.Remembered `json:"blockers,omitempty"`
 	Untouched        map[string]pr.SHA     `json:"untouched,omitempty"`
+	FormerActors     []pr.Account          `json:"former_actors,omitempty"`
 	Agent            evidence.Agent        `json:"agent,omitzero"`
 	Breach           *verdict.Breach       `json:"breach,omitempty"`
 	InlineCounts     map[int64]int         `json:"threads,omitempty"`
