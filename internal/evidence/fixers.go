@@ -19,8 +19,6 @@ type Agent struct {
 	Mentions []Mentioned `json:"mentions,omitempty"`
 	// Accounts are those under which it has committed.
 	Accounts []pr.Account `json:"accounts,omitempty"`
-	// Users are the other accounts, but the author's, that committed within a task's time. It may push under such a name.
-	Users []pr.Account `json:"users,omitempty"`
 }
 
 // Mentioned is when the agent was given a task, and on which head.
@@ -41,8 +39,7 @@ func (a Agent) lastMention(at Position) *Position {
 
 // agent adds what the pull request shows to what is remembered. The agent may commit under its own name, or as any app since a mention.
 func (r *reader) agent(events []*Event) Agent {
-	known := r.sources.Agent
-	a := Agent{slices.Clone(known.Mentions), slices.Clone(known.Accounts), slices.Clone(known.Users)}
+	a := Agent{slices.Clone(r.sources.Agent.Mentions), slices.Clone(r.sources.Agent.Accounts)}
 	for _, e := range events {
 		seen := func(m Mentioned) bool { return m.At.Equal(e.At.At) && m.Head == e.Commits.Oldest }
 		if e.Kind == Mention && !slices.ContainsFunc(a.Mentions, seen) {
@@ -51,15 +48,9 @@ func (r *reader) agent(events []*Event) Agent {
 	}
 	slices.SortStableFunc(a.Mentions, func(x, y Mentioned) int { return x.At.Compare(y.At) })
 	pushed := func(who pr.Account, at time.Time) {
-		var among *[]pr.Account
-		switch inTime := func(m Mentioned) bool { return at.After(m.At) && !at.After(m.At.Add(r.policy.FixTimeout)) }; {
-		case r.isFixer(who), who.App && len(a.Mentions) > 0 && at.After(a.Mentions[0].At):
-			among = &a.Accounts
-		case !who.Is(r.pull.Author) && slices.ContainsFunc(a.Mentions, inTime):
-			among = &a.Users
-		}
-		if among != nil && !slices.Contains(*among, who) {
-			*among = append(*among, who)
+		asApp := who.App && len(a.Mentions) > 0 && at.After(a.Mentions[0].At)
+		if (asApp || r.isFixer(who)) && !slices.Contains(a.Accounts, who) {
+			a.Accounts = append(a.Accounts, who)
 		}
 	}
 	for _, c := range r.pull.Commits {
@@ -71,18 +62,17 @@ func (r *reader) agent(events []*Event) Agent {
 	return a
 }
 
-// fixerPushes returns the agent's commits and force-pushes, and the first push after each mention unless that is the author's.
-func (r *reader) fixerPushes(agent Agent) []pr.Range {
-	mayBeAgent := func(who pr.Account) bool {
-		return r.isFixer(who) || who.App || slices.Contains(agent.Users, who)
-	}
+// fixerPushes returns the commits and force-pushes since a mention that may be the agent's. It can be late, and need not
+// use its own name, so those are all but the ones by the person who opened the pull request.
+func (r *reader) fixerPushes(mentions []Mentioned) []pr.Range {
+	mayBeAgent := func(who pr.Account) bool { return r.isFixer(who) || who.App || !who.Is(r.pull.Author) }
 	var pushes []pr.Range
 	add := func(from, to pr.SHA) {
 		if push := (pr.Range{From: from, To: to}); !slices.Contains(pushes, push) {
 			pushes = append(pushes, push)
 		}
 	}
-	for _, mention := range agent.Mentions {
+	for _, mention := range mentions {
 		from := mention.Head
 		// Of the commits of one push, only the last has a check.
 		var pushedOnto pr.SHA

@@ -106,7 +106,7 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
 	agent := r.agent(events)
-	fixerPushes := r.fixerPushes(agent)
+	fixerPushes := r.fixerPushes(agent.Mentions)
 	r.ignoreFixers(events, agent, fixerPushes)
 	r.recallPlanAnswers(events)
 	discounted := discountGoAheads(events)
