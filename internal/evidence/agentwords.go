@@ -86,7 +86,7 @@ func shownMention(at Position, events []*Event) *Position {
 func isFixing(e *Event, at Position, agent Agent, events []*Event) bool {
 	mention := agent.lastMention(at)
 	return mention != nil && !slices.ContainsFunc(events, func(request *Event) bool {
-		return len(e.By.Reviewers) > 0 && request.isFor(e.By) && request.Ignored == "" && request.At.After(*mention) && !request.At.After(at)
+		return len(e.By.Reviewers) > 0 && request.asksFromOutside(e.By) && request.At.After(*mention) && !request.At.After(at)
 	})
 }
 
@@ -99,9 +99,14 @@ func (r *reader) isOfUnreviewedFix(e *Event, pushes []pr.Range, events []*Event)
 		fix := index(push.To)
 		includesFix := func(at Commits) bool { return at.MayBe(push.To) || (fix >= 0 && fix < index(at.Newest)) }
 		return includesFix(e.Commits) && !slices.ContainsFunc(events, func(request *Event) bool {
-			return request.isFor(e.By) && request.Ignored == "" && e.After(request) && includesFix(request.Commits)
+			return request.asksFromOutside(e.By) && e.After(request) && includesFix(request.Commits)
 		})
 	})
+}
+
+// asksFromOutside reports whether it is a request that counts, to the agent and by someone else.
+func (e *Event) asksFromOutside(agent *Author) bool {
+	return e.isFor(agent) && e.Ignored == "" && (e.By != agent || agent.IsActor)
 }
 
 // heldSince reports whether an event's author has placed a hold since a mention. That one it may lift as the fixer too.

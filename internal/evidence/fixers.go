@@ -40,10 +40,9 @@ func (a Agent) lastMention(at Position) *Position {
 // agent adds what the pull request shows to what is remembered. The agent may commit under its own name, or as any app since a mention.
 func (r *reader) agent(events []*Event) Agent {
 	a := Agent{slices.Clone(r.sources.Agent.Mentions), slices.Clone(r.sources.Agent.Accounts)}
-	for _, e := range events {
-		seen := func(m Mentioned) bool { return m.At.Equal(e.At.At) && m.Head == e.Commits.Oldest }
-		if e.Kind == Mention && !slices.ContainsFunc(a.Mentions, seen) {
-			a.Mentions = append(a.Mentions, Mentioned{e.At, e.Commits.Oldest})
+	for _, shown := range r.mentionsShown(events) {
+		if !slices.ContainsFunc(a.Mentions, func(m Mentioned) bool { return m.At.Equal(shown.At) && m.Head == shown.Head }) {
+			a.Mentions = append(a.Mentions, shown)
 		}
 	}
 	slices.SortStableFunc(a.Mentions, func(x, y Mentioned) int { return x.At.Compare(y.At) })
@@ -60,6 +59,22 @@ func (r *reader) agent(events []*Event) Agent {
 		pushed(push.By, push.At)
 	}
 	return a
+}
+
+// mentionsShown returns ours, and those of an earlier loop under another writer's or app's name. The latter only guard, and excuse nothing.
+func (r *reader) mentionsShown(events []*Event) []Mentioned {
+	var shown []Mentioned
+	for _, e := range events {
+		if e.Kind == Mention {
+			shown = append(shown, Mentioned{e.At, e.Commits.Oldest})
+		}
+	}
+	for _, c := range r.pull.Comments {
+		if marker, marked := markerOf(c.Body); marked && marker.Kind == MentionPost && (c.Author.App || r.mayAsk(r.author(c.Author))) {
+			shown = append(shown, Mentioned{Position{c.At, c.ID}, r.headAt(c.At).Oldest})
+		}
+	}
+	return shown
 }
 
 // fixerPushes returns the commits and force-pushes since a mention that may be the agent's. It can be late, and need not

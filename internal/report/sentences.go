@@ -102,9 +102,9 @@ var sentences = map[reason.Code]string{
 	reason.ReviewerDown.Code:          "Just now {who} cannot review; it is asked once more at {time}.",
 	reason.AllWaived.Code:             "Every reviewer is waived and a waiver is no approval; comment `/reviewloop merge {sha}`, or push to start again.",
 	reason.NoFinalReviewer.Code:       "Review {head} yourself and comment `/reviewloop merge {sha}`, or change `final-reviewer`: for this change it names nobody, or only the author.",
-	reason.FixerTouchedProtected.Code: "Approve {head} formally, as someone with write access: in {commit} the mentioned agent changed {text}, which `protected-paths` covers.",
-	reason.FixerBrokeGuard.Code:       "Check {text}, and approve {head} formally, as someone with write access: in {commit} the mentioned agent added a secret, a conflict marker or a submodule there, or undid the base's change.",
-	reason.FixerChangedTooMuch.Code:   "Approve {head} formally, as someone with write access: in {commit} the mentioned agent changed more than `max-fix-lines` allows.",
+	reason.FixerTouchedProtected.Code: "Approve {head} formally, as someone with write access: {commit}, which may be the mentioned agent's, changed {text}, which `protected-paths` covers.",
+	reason.FixerBrokeGuard.Code:       "Check {text}, and approve {head} formally, as someone with write access: {commit}, which may be the mentioned agent's, added a secret, a conflict marker or a submodule there, or undid the base's change.",
+	reason.FixerChangedTooMuch.Code:   "Approve {head} formally, as someone with write access: {commit}, which may be the mentioned agent's, changed more than `max-fix-lines` allows.",
 
 	reason.ChannelOnFork.Code:       "Review this fork another way, or comment `/reviewloop waive {name}`: that reviewer runs beside the tokens, so it never opens a fork's code.",
 	reason.ChannelUnready.Code:      "Mend the set-up, since {who} cannot be asked: {text}.",
