@@ -38,7 +38,7 @@ func (r *reader) claimsIn(p *post, by *Author, body string) []*claim {
 	if asks := r.triggered(body); len(asks) > 0 && p.surface == onComment {
 		claims = []*claim{{Event: Event{Kind: Request, Asks: asks}, key: strings.Join(asks, ",")}}
 	}
-	if (ours && by.App && claims != nil) || (wasOurs && p.surface == onComment && IsOwnRequest(body)) {
+	if wasOurs && p.surface == onComment && IsOwnRequest(body) {
 		// What follows the command in our own request quotes other people. Its reviewer may since have been dropped.
 		return append(claims, r.holdAddedByHand(p, by, body)...)
 	} else if claims != nil {
@@ -137,9 +137,11 @@ func appMayHold(p *post, by *Author, reading *review.Reading) bool {
 	return p.surface != onInline && (by.Preset == nil || (!reading.Verdict && (reading.Label == review.Ambiguous || reading.Label == review.Feedback)))
 }
 
-// repliesAsReviewer reports whether an author who is also a reviewer speaks as that: in their own thread, or of a fault in one that seems settled.
+// repliesAsReviewer reports whether an author who is also a reviewer speaks as that: in their own thread, of a fault in one that seems
+// settled, or of one that is still there.
 func repliesAsReviewer(p *post, reading *review.Reading) bool {
-	return p.thread.Comments[0].Author.Is(p.Author) || (reading.Tone.Insists && (p.thread.Outdated || p.thread.Resolved))
+	tone := reading.Tone
+	return p.thread.Comments[0].Author.Is(p.Author) || tone.Persists || tone.Broken || (tone.Insists && (p.thread.Outdated || p.thread.Resolved))
 }
 
 func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {

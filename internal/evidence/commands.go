@@ -55,7 +55,7 @@ func HasCommand(body string) bool {
 	return strings.Contains(body, "/") && strings.Contains(strings.ToLower(body), CommandWord)
 }
 
-// commandsIn returns the commands in a text, outside quotes and code, and what stands on their lines. An app gives no command.
+// commandsIn returns the commands in a text, outside quotes and code, and what stands on their lines. An app gives none but an author's.
 func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 	if !HasCommand(body) {
 		return nil
@@ -67,10 +67,10 @@ func (r *reader) commandsIn(p *post, by *Author, body string) []*claim {
 			continue
 		}
 		command := parseCommand(fields[1:])
-		if claims = append(claims, r.besideCommand(p, by, command, fields[1:])...); by.App {
+		forAuthor := by.Is(r.pull.Author) && (command.Verb == Status || command.Verb == AnswerFinding)
+		if claims = append(claims, r.besideCommand(p, by, command, fields[1:])...); by.App && !forAuthor {
 			continue
 		}
-		forAuthor := by.Is(r.pull.Author) && (command.Verb == Status || command.Verb == AnswerFinding)
 		command.Denied = !forAuthor && !r.CanWrite(by.Account, r.lastWrote[by.Account])
 		key := string(command.Verb) + " " + strings.ToLower(command.Subject) + " " + strconv.FormatBool(command.Reason != "")
 		name := words.Digest(10, strconv.FormatInt(p.ID, 10), strings.ToLower(strings.Join(fields[1:min(len(fields), 3)], " ")))

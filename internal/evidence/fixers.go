@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"reviewloop/internal/pr"
@@ -77,41 +78,55 @@ func (r *reader) mentionsShown(events []*Event) []Mentioned {
 	return shown
 }
 
-// fixerPushes returns the commits and force-pushes since a mention that may be the agent's. It can be late, and need not
-// use its own name, so those are all but the ones by the person who opened the pull request.
+// mayBeAgent leaves out only the person who opened the pull request. An agent can be late, and need not use its own name.
+func (r *reader) mayBeAgent(who pr.Account) bool {
+	return r.isFixer(who) || who.App || !who.Is(r.pull.Author)
+}
+
+// fixerPushes returns the commits and force-pushes since a mention that may be the agent's, also those that a force-push has dropped.
 func (r *reader) fixerPushes(mentions []Mentioned) []pr.Range {
-	mayBeAgent := func(who pr.Account) bool { return r.isFixer(who) || who.App || !who.Is(r.pull.Author) }
+	var all []pr.Range
+	for _, mention := range mentions {
+		all = append(all, r.agentsCommits(r.pull.Commits, mention)...)
+		if next := r.nextHead(mention.Head); next.commit != "" && (!r.isAuthors(next.commit) || r.mayBeAgent(r.pull.Author)) {
+			all = append(all, pr.Range{From: mention.Head, To: next.commit})
+		}
+	}
+	for _, push := range r.forcePushes {
+		if len(mentions) == 0 || !push.At.After(mentions[0].At) {
+			continue
+		}
+		if r.mayBeAgent(push.By) {
+			all = append(all, pr.Range{From: push.Before, To: push.After})
+		}
+		question := r.question("agent's commits "+strconv.FormatInt(mentions[0].At.Unix(), 10), push.Before)
+		all = append(all, answer(r.Inquiry, question, func(f *fetcher) []pr.Range { return r.agentsCommits(f.ownDiff(push.Before).Commits, mentions[0]) })...)
+	}
 	var pushes []pr.Range
-	add := func(from, to pr.SHA) {
-		if push := (pr.Range{From: from, To: to}); !slices.Contains(pushes, push) {
+	for _, push := range all {
+		if !slices.Contains(pushes, push) {
 			pushes = append(pushes, push)
 		}
 	}
-	for _, mention := range mentions {
-		from := mention.Head
-		// Of the commits of one push, only the last has a check.
-		var pushedOnto pr.SHA
-		for _, c := range r.pull.Commits {
-			byAgent := len(c.Parents) > 0 && mayBeAgent(c.Author) && (c.Parents[0] == from || c.CommittedAt.After(mention.At))
-			if byAgent {
-				pushedOnto = cmp.Or(pushedOnto, c.Parents[0])
-				add(c.Parents[0], c.SHA)
-				add(pushedOnto, c.SHA)
-			}
-			if !byAgent || !c.CheckedAt.IsZero() {
-				pushedOnto = ""
-			}
+	return pushes
+}
+
+// agentsCommits returns each commit since a mention that may be the agent's, alone and with those that were pushed before it at once.
+func (r *reader) agentsCommits(commits []pr.Commit, mention Mentioned) []pr.Range {
+	var ranges []pr.Range
+	// Of the commits of one push, only the last has a check.
+	var pushedOnto pr.SHA
+	for _, c := range commits {
+		byAgent := len(c.Parents) > 0 && r.mayBeAgent(c.Author) && (c.Parents[0] == mention.Head || c.CommittedAt.After(mention.At))
+		if byAgent {
+			pushedOnto = cmp.Or(pushedOnto, c.Parents[0])
+			ranges = append(ranges, pr.Range{From: c.Parents[0], To: c.SHA}, pr.Range{From: pushedOnto, To: c.SHA})
 		}
-		if next := r.nextHead(from); next.commit != "" && (!r.isAuthors(next.commit) || mayBeAgent(r.pull.Author)) {
-			add(from, next.commit)
-		}
-		for _, push := range r.forcePushes {
-			if push.At.After(mention.At) && mayBeAgent(push.By) {
-				add(push.Before, push.After)
-			}
+		if !byAgent || !c.CheckedAt.IsZero() {
+			pushedOnto = ""
 		}
 	}
-	return pushes
+	return slices.Compact(ranges)
 }
 
 // nextHead returns the head that the push after a commit made.

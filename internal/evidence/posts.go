@@ -136,7 +136,7 @@ func (r *reader) whyIgnored(e *Event, p *post, counts bool) Ignored {
 		return NoAccess
 	case p.Minimized && e.Kind.IsAssent() && !e.Formal:
 		return HiddenComment
-	case e.Kind == Request, e.Kind == Order, r.wasAdmitted(p.ID), e.By.OnlyAuthor && slices.Contains([]Kind{Hold, Release, Aside}, e.Kind):
+	case e.Kind == Request, e.Kind == Order, r.wasAdmitted(p.ID), e.By.Is(r.pull.Author) && slices.Contains([]Kind{Hold, Release, Aside}, e.Kind):
 	case e.By.OnlyAuthor:
 		return AuthorsWords
 	case !counts:
