@@ -76,6 +76,13 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 	if by.Is(r.pull.Author) && p.reply && (onlyAuthor || !repliesAsReviewer(p, reading)) {
 		return append(onMerge, authorsAnswer(reading, text), &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
 	}
+	if by.Is(r.pull.Author) && r.followsOthersFinding(p) {
+		// An author who also reviews answers that finding, and may object besides.
+		onMerge = append(onMerge, authorsAnswer(reading, text))
+		if tone := reading.Tone; !reading.HasReservations() && !tone.Persists && !tone.Withdraws && reading.Label != review.Approval {
+			return append(onMerge, &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
+		}
+	}
 	var findings []*claim
 	if !onlyAuthor {
 		findings = r.findingsIn(p, by, reading, text)
@@ -142,6 +149,16 @@ func appMayHold(p *post, by *Author, reading *review.Reading) bool {
 func repliesAsReviewer(p *post, reading *review.Reading) bool {
 	tone := reading.Tone
 	return p.thread.Comments[0].Author.Is(p.Author) || tone.Persists || tone.Broken || (tone.Insists && (p.thread.Outdated || p.thread.Resolved))
+}
+
+// followsOthersFinding reports whether a reply in its author's own thread comes straight after another's request for a change.
+func (r *reader) followsOthersFinding(p *post) bool {
+	if !p.reply || !p.thread.Comments[0].Author.Is(p.Author) {
+		return false
+	}
+	before := p.thread.Comments[slices.IndexFunc(p.thread.Comments, func(c pr.Inline) bool { return c.ID == p.ID })-1]
+	by := r.author(before.Author)
+	return !by.Is(p.Author) && (by.Trusted || by.App) && r.sources.Facts.Classify(by.Preset, onInline, before.Body).Label == review.Feedback
 }
 
 func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {

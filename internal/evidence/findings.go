@@ -41,8 +41,12 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 	return claims
 }
 
-// objectionsIn returns a Raise for each thing that a preset's summary says against the change. It names no change, so no fixer gets it.
+// objectionsIn returns a Raise for each thing that a preset's summary, or a bare verdict line, says against the change. It names no change, so no fixer gets it.
 func (r *reader) objectionsIn(p *post, reading *review.Reading) []*claim {
+	if p.thread != nil {
+		// The comment itself is the finding.
+		return nil
+	}
 	var claims []*claim
 	for _, objection := range reading.Objections {
 		f := review.Finding{Severity: review.Blocker, Body: objection}

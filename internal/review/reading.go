@@ -54,6 +54,7 @@ type Reading struct {
 	// Reserves is set for a preset's verdict that says more against the change than that it has comments, or that it read too little. Objections are its lines
 	// that name a fault or refuse the merge. They may only sum up the findings in its threads, so they are not among the Findings.
 	Reserves   bool
+	// A bare request for changes, by anyone, is one too.
 	Objections []string
 	// Announced is how many inline comments a summary says that it comes with.
 	Announced int

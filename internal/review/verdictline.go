@@ -11,16 +11,29 @@ import (
 // VerdictLine returns the line with which any reviewer approves a commit.
 func VerdictLine(commit pr.SHA) string { return "Verdict: approved for " + string(commit) }
 
-const marks = `[✅✔👍🟢❌⚠🔴 ]*`
+const (
+	marks          = `[✅✔👍🟢❌⚠🔴 ]*`
+	asksForChanges = "(?:changes[ _]requested|request(?:ing)?[ _]changes|needs[ _](?:work|changes)|reject(?:ed)?)"
+)
 
 var (
 	verdictLine = words.LazyRegexp("^" + marks + "(?:final |overall |review )?(?:verdict|decision|recommendation) ?: ?" + marks +
-		"(?:(approved?|lgtm)|(?:changes[ _]requested|request(?:ing)?[ _]changes|needs[ _](?:work|changes)|reject(?:ed)?))" +
+		"(?:(approved?|lgtm)|" + asksForChanges + ")" +
 		"(?:(?: for| at| on|,)?(?: commit)? [`(]?([0-9a-f]{7,64})[`)]?)?[.!]?" + marks + "$")
+	// Where it is all of a response, a request for changes needs no label.
+	bareRequest = words.LazyRegexp("^" + marks + asksForChanges + "[.!]?" + marks + "$")
 )
+
+// onlyRequestsChanges is the reading of a response that names no change.
+func onlyRequestsChanges(commit string) Reading {
+	return Reading{Label: Feedback, Why: "a verdict line", Objections: []string{"Changes requested."}, Commit: commit, Verdict: commit != ""}
+}
 
 // readOrdinary reads a whole response in ordinary language, which may have a verdict line.
 func readOrdinary(d *document, lines []line, tc textContext) Reading {
+	if len(lines) == 1 && isOwnLine(&lines[0]) && bareRequest().MatchString(lines[0].lower) {
+		return onlyRequestsChanges("")
+	}
 	for i := range lines {
 		l := &lines[i]
 		if !isOwnLine(l) || isIntroduced(lines, i) || len(l.lower) > 150 || !strings.Contains(l.lower, ":") {
@@ -53,7 +66,7 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 	reading := Reading{Label: Approval, Why: "a verdict line", Tone: beside.Tone}
 	switch {
 	case !approves && beside.Label == Boilerplate:
-		reading.Label, reading.Tone = Feedback, Tone{}
+		return onlyRequestsChanges(commit)
 	case !approves:
 		reading.Label, reading.Findings = Feedback, p.asFinding(Blocker, "").Findings
 	case p.reporting:

@@ -101,22 +101,22 @@ func (j *judge) speaksForHead(commit pr.SHA, f *Finding) bool {
 // botCovers reports whether a bot's verdict speaks of a finding. It may be one more trace of the very review
 // that raised it, such as an edited summary; or it may be on what is new only.
 func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
+	// To its author, what only block-on makes a blocker goes with an approval. A request may have come while that review was being posted.
+	rightAfter := approval.At.At.Sub(f.Raised.At.At) <= evidence.PostingTime
+	promoted := f.Severity == review.Blocker && !f.Raised.Finding.CalledBlocker && f.Raised.Source.Medium == evidence.InPost
+	if promoted && approval.Commits.MayBe(f.Raised.Commits.Newest) && rightAfter {
+		return false
+	}
 	if approval.Formal && !approval.Reading.OnlyNew && approval.Reading.From == "" {
 		return true
 	}
 	otherCommit := approval.Commits.Named && !f.Raised.Commits.MayBe(approval.Commits.Oldest) && f.Raised.Commits.Newest != ""
-	rightAfter := approval.At.At.Sub(f.Raised.At.At) <= evidence.PostingTime
 	askedSince := slices.ContainsFunc(j.requests, func(request *evidence.Event) bool {
 		return slices.Contains(request.Asks, f.Reviewer) && request.After(f.Raised) && approval.MayAnswer(request) &&
 			(!rightAfter || request.MayShareCommit(approval))
 	})
 	// Only the head's checks show whether a review without a summary got to its end.
 	if (!otherCommit && !askedSince) || (approval.IsBareNits() && !approval.Commits.Are(j.pull.Head)) {
-		return false
-	}
-	// To its author, what only block-on makes a blocker goes with a clean verdict. A request may have come while that review was being posted.
-	promoted := f.Severity == review.Blocker && !f.Raised.Finding.CalledBlocker && f.Raised.Source.Medium == evidence.InPost
-	if promoted && approval.Commits.MayBe(f.Raised.Commits.Newest) && rightAfter {
 		return false
 	}
 	if f.Action() == review.Disputed && !grantsFinding(f.Answer) && approval.After(f.Answer) {

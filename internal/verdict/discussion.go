@@ -28,7 +28,8 @@ func (j *judge) answersTo(f *Finding) []*evidence.Event {
 		case reply.Post != "":
 			meant = reply.Post == f.URL && f.Thread() == nil && (j.memory.UntouchedAt(f) == "" || reply.Fix != j.memory.UntouchedAt(f))
 		default:
-			meant = e.Source.Thread == f.Thread() && f.Thread() != nil
+			// In their own thread, an author who also reviews answers only the others.
+			meant = e.Source.Thread == f.Thread() && f.Thread() != nil && (e.By != f.Raised.By || !e.By.Is(f.Thread().Comments[0].Author))
 		}
 		if meant && !f.Raised.After(e) && !j.cameAfterFix(f, e.Reply.Fix) {
 			answers = append(answers, e)

@@ -119,8 +119,10 @@ func (j *judge) isOpen(s *Standing, request *evidence.Event) bool {
 		request.Commits.Are(j.pull.Head) && !request.At.At.Before(j.floor)
 }
 
-// isFirm reports whether an approval names its commit beyond doubt, and so counts at once and also late.
-func isFirm(e *evidence.Event) bool { return e.Commits.Named && (e.Formal || e.Reading.Verdict) }
+// isFirm reports whether an approval is formal or a preset's verdict, and names its commit. It counts at once and also late.
+func isFirm(e *evidence.Event) bool {
+	return e.Commits.Named && (e.Formal || (e.By.Preset != nil && e.Reading.Verdict))
+}
 
 // counts reports whether an approval of this head counts, and from when.
 func (j *judge) counts(s *Standing, e, request *evidence.Event) (time.Time, bool) {
