@@ -73,13 +73,15 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 	reading := r.sources.Facts.Classify(by.Preset, p.surface, text)
 	onMerge := r.wordOnMerge(p, by, reading, text)
 	onlyAuthor := by.OnlyAuthor && !r.wasAdmitted(p.ID)
-	if by.Is(r.pull.Author) && p.reply && (onlyAuthor || !repliesAsReviewer(p, reading)) {
-		return append(onMerge, authorsAnswer(reading, text), &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
-	}
-	if by.Is(r.pull.Author) && r.followsOthersFinding(p) {
-		// An author who also reviews answers that finding, and may object besides.
-		onMerge = append(onMerge, authorsAnswer(reading, text))
-		if tone := reading.Tone; !reading.HasReservations() && !tone.Persists && !tone.Withdraws && reading.Label != review.Approval {
+	if by.Is(r.pull.Author) && p.reply {
+		answers, reviews := true, false
+		if !onlyAuthor {
+			answers, reviews = r.rolesInReply(p, reading)
+		}
+		if answers {
+			onMerge = append(onMerge, authorsAnswer(reading, text))
+		}
+		if !reviews {
 			return append(onMerge, &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
 		}
 	}
@@ -144,21 +146,34 @@ func appMayHold(p *post, by *Author, reading *review.Reading) bool {
 	return p.surface != onInline && (by.Preset == nil || (!reading.Verdict && (reading.Label == review.Ambiguous || reading.Label == review.Feedback)))
 }
 
-// repliesAsReviewer reports whether an author who is also a reviewer speaks as that: in their own thread, of a fault in one that seems
-// settled, or of one that is still there.
-func repliesAsReviewer(p *post, reading *review.Reading) bool {
-	tone := reading.Tone
-	return p.thread.Comments[0].Author.Is(p.Author) || tone.Persists || tone.Broken || (tone.Insists && (p.thread.Outdated || p.thread.Resolved))
+// rolesInReply says whether an author who is also a reviewer replies as the one, the other or both. They answer another's finding,
+// unless they say that its fault is still there. In their own thread they may besides object, or give their own finding up.
+func (r *reader) rolesInReply(p *post, reading *review.Reading) (answers, reviews bool) {
+	switch tone := reading.Tone; {
+	case !r.followsOthersFinding(p), tone.Persists:
+		return false, true
+	case p.thread.Comments[0].Author.Is(p.Author):
+		return true, reading.HasReservations() || tone.Withdraws || reading.Label == review.Approval
+	case tone.Insists && (p.thread.Outdated || p.thread.Resolved):
+		return false, true
+	}
+	return true, false
 }
 
-// followsOthersFinding reports whether a reply in its author's own thread comes straight after another's request for a change.
+// followsOthersFinding reports whether someone else who counts may have raised a finding earlier in a reply's thread.
 func (r *reader) followsOthersFinding(p *post) bool {
-	if !p.reply || !p.thread.Comments[0].Author.Is(p.Author) {
-		return false
+	for i, c := range p.thread.Comments {
+		if c.ID == p.ID {
+			break
+		}
+		if by := r.author(c.Author); !by.Is(p.Author) && (by.Trusted || by.App) {
+			label := r.sources.Facts.Classify(by.Preset, onInline, c.Body).Label
+			if label == review.Feedback || label == review.Nit || (label == review.Ambiguous && i == 0) {
+				return true
+			}
+		}
 	}
-	before := p.thread.Comments[slices.IndexFunc(p.thread.Comments, func(c pr.Inline) bool { return c.ID == p.ID })-1]
-	by := r.author(before.Author)
-	return !by.Is(p.Author) && (by.Trusted || by.App) && r.sources.Facts.Classify(by.Preset, onInline, before.Body).Label == review.Feedback
+	return false
 }
 
 func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {

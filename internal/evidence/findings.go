@@ -20,7 +20,10 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 		found = []review.Finding{{Severity: review.Blocker, Body: text}}
 	}
 	// Words such as "This is wrong" report a fault, though they name no change.
-	vague := len(found) == 0 && reading.Tone.Broken && reading.Label == review.Ambiguous && !reading.Verdict
+	reportsFault := reading.Tone.Broken && reading.Label == review.Ambiguous && !reading.Verdict
+	// A formal change request stands by itself, and a preset's summary has its own rule.
+	rejects := reading.Tone.Rejects && p.formal != pr.ChangesRequested && len(reading.Objections) == 0
+	vague := len(found) == 0 && (reportsFault || rejects)
 	if vague {
 		found = []review.Finding{{Severity: review.Blocker, Body: text}}
 	}
@@ -41,12 +44,8 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 	return claims
 }
 
-// objectionsIn returns a Raise for each thing that a preset's summary, or a bare verdict line, says against the change. It names no change, so no fixer gets it.
+// objectionsIn returns a Raise for each thing that a preset's summary says against the change. It names no change, so no fixer gets it.
 func (r *reader) objectionsIn(p *post, reading *review.Reading) []*claim {
-	if p.thread != nil {
-		// The comment itself is the finding.
-		return nil
-	}
 	var claims []*claim
 	for _, objection := range reading.Objections {
 		f := review.Finding{Severity: review.Blocker, Body: objection}

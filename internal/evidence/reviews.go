@@ -55,7 +55,7 @@ func (parts reviewParts) any(test func(*Event) bool) bool { return slices.Contai
 // explain reports whether a summary's words against the change may only sum up what its author calls a blocker.
 // A review's body speaks only of that review's threads.
 func (parts reviewParts) explain(summary *Event) bool {
-	standsApart := summary.Source.Review == 0 || (summary.By.Preset != nil && summary.By.Preset.Streams)
+	standsApart := summary.Source.Review == 0 || summary.By.Preset.Streams
 	ofWhole := summary.Finding != nil && summary.Finding.ofWhole
 	return parts.any(func(e *Event) bool {
 		// What block-on has made a nit does not account for a word not to merge.

@@ -54,7 +54,6 @@ type Reading struct {
 	// Reserves is set for a preset's verdict that says more against the change than that it has comments, or that it read too little. Objections are its lines
 	// that name a fault or refuse the merge. They may only sum up the findings in its threads, so they are not among the Findings.
 	Reserves   bool
-	// A bare request for changes, by anyone, is one too.
 	Objections []string
 	// Announced is how many inline comments a summary says that it comes with.
 	Announced int
@@ -76,6 +75,8 @@ type Tone struct {
 	Doubts bool
 	// Insists is set if it reports a fault, sets a condition or presses a request, and does not merely suggest.
 	Insists bool
+	// Rejects is set if it asks for changes and names none, as "Changes requested" does.
+	Rejects bool
 	// Retracts is set if it says outright that it takes something back.
 	Retracts bool
 	// Broken is set if it says that the change does not work, however vaguely, and Persists if that a fault is still there.
@@ -92,6 +93,12 @@ type Tone struct {
 	Acknowledges bool
 	// Withdraws is set if it gives up its author's finding, and Agrees if it only accepts what was said before it.
 	Withdraws, Agrees bool
+}
+
+// rejecting adds a verdict against the change, which also takes an earlier approval back.
+func (t Tone) rejecting() Tone {
+	t.Doubts, t.Insists, t.Rejects = true, true, true
+	return t
 }
 
 // DoubtsWithoutHolding reports whether it doubts, and is no word not to merge, which counts in its own way.

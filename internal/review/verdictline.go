@@ -20,20 +20,12 @@ var (
 	verdictLine = words.LazyRegexp("^" + marks + "(?:final |overall |review )?(?:verdict|decision|recommendation) ?: ?" + marks +
 		"(?:(approved?|lgtm)|" + asksForChanges + ")" +
 		"(?:(?: for| at| on|,)?(?: commit)? [`(]?([0-9a-f]{7,64})[`)]?)?[.!]?" + marks + "$")
-	// Where it is all of a response, a request for changes needs no label.
-	bareRequest = words.LazyRegexp("^" + marks + asksForChanges + "[.!]?" + marks + "$")
+	// As a sentence of its own, a request for changes needs no label.
+	bareRequest = words.LazyRegexp("(?:^|[.!] )" + marks + asksForChanges + "(?:[.!]|" + marks + "$)")
 )
-
-// onlyRequestsChanges is the reading of a response that names no change.
-func onlyRequestsChanges(commit string) Reading {
-	return Reading{Label: Feedback, Why: "a verdict line", Objections: []string{"Changes requested."}, Commit: commit, Verdict: commit != ""}
-}
 
 // readOrdinary reads a whole response in ordinary language, which may have a verdict line.
 func readOrdinary(d *document, lines []line, tc textContext) Reading {
-	if len(lines) == 1 && isOwnLine(&lines[0]) && bareRequest().MatchString(lines[0].lower) {
-		return onlyRequestsChanges("")
-	}
 	for i := range lines {
 		l := &lines[i]
 		if !isOwnLine(l) || isIntroduced(lines, i) || len(l.lower) > 150 || !strings.Contains(l.lower, ":") {
@@ -49,7 +41,11 @@ func readOrdinary(d *document, lines []line, tc textContext) Reading {
 	if tc.reporting {
 		return p.asReport().read()
 	}
-	return p.read()
+	reading := p.read()
+	if reading.Label == Ambiguous && slices.ContainsFunc(lines, func(l line) bool { return isOwnLine(&l) && bareRequest().MatchString(l.lower) }) {
+		reading.Tone = reading.Tone.rejecting()
+	}
+	return reading
 }
 
 // isOwnLine reports whether a line is its author's, and in plain view.
@@ -66,7 +62,7 @@ func (p *prose) readBesideVerdictLine(approves bool, commit string) Reading {
 	reading := Reading{Label: Approval, Why: "a verdict line", Tone: beside.Tone}
 	switch {
 	case !approves && beside.Label == Boilerplate:
-		return onlyRequestsChanges(commit)
+		reading.Label, reading.Tone = Feedback, Tone{}.rejecting()
 	case !approves:
 		reading.Label, reading.Findings = Feedback, p.asFinding(Blocker, "").Findings
 	case p.reporting:
