@@ -146,34 +146,19 @@ func appMayHold(p *post, by *Author, reading *review.Reading) bool {
 	return p.surface != onInline && (by.Preset == nil || (!reading.Verdict && (reading.Label == review.Ambiguous || reading.Label == review.Feedback)))
 }
 
-// rolesInReply says whether an author who is also a reviewer replies as the one, the other or both. They answer another's finding,
-// unless they say that its fault is still there. In their own thread they may besides object, or give their own finding up.
+// rolesInReply says whether an author who is also a reviewer replies as the one, the other or both. Whether what
+// reads as a finding only answers another's is for the verdict to say, which knows what was still open.
 func (r *reader) rolesInReply(p *post, reading *review.Reading) (answers, reviews bool) {
-	switch tone := reading.Tone; {
-	case !r.followsOthersFinding(p), tone.Persists:
-		return false, true
-	case p.thread.Comments[0].Author.Is(p.Author):
-		return true, reading.HasReservations() || tone.Withdraws || reading.Label == review.Approval
-	case tone.Insists && (p.thread.Outdated || p.thread.Resolved):
+	followsOther := slices.ContainsFunc(p.thread.Comments, func(c pr.Inline) bool {
+		by := r.author(c.Author)
+		return !c.At.After(p.At) && !by.Is(p.Author) && (by.Trusted || by.App)
+	})
+	tone := reading.Tone
+	if !followsOther || tone.Persists {
 		return false, true
 	}
-	return true, false
-}
-
-// followsOthersFinding reports whether someone else who counts may have raised a finding earlier in a reply's thread.
-func (r *reader) followsOthersFinding(p *post) bool {
-	for i, c := range p.thread.Comments {
-		if c.ID == p.ID {
-			break
-		}
-		if by := r.author(c.Author); !by.Is(p.Author) && (by.Trusted || by.App) {
-			label := r.sources.Facts.Classify(by.Preset, onInline, c.Body).Label
-			if label == review.Feedback || label == review.Nit || (label == review.Ambiguous && i == 0) {
-				return true
-			}
-		}
-	}
-	return false
+	inOwnThread := p.thread.Comments[0].Author.Is(p.Author)
+	return true, reading.Label == review.Feedback || tone.Insists || tone.Broken || (inOwnThread && (tone.Doubts || tone.Withdraws || reading.Label == review.Approval))
 }
 
 func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {

@@ -32,7 +32,11 @@ func Classify(p *Preset, surface Surface, body string) Reading {
 		}
 	}
 	if reading = heedVeto(reading, d, r.wording[meansSettled]); ok && !r.says(meansChat) {
-		return r.noteAgainst(reading)
+		reading = r.noteAgainst(reading)
+	}
+	if p.AnswersAsActor || p.writesReports() {
+		// In a fixed template, such words only announce comments.
+		return heedBareRequest(reading, d.lines)
 	}
 	return reading
 }

@@ -42,8 +42,21 @@ func readOrdinary(d *document, lines []line, tc textContext) Reading {
 		return p.asReport().read()
 	}
 	reading := p.read()
-	if reading.Label == Ambiguous && slices.ContainsFunc(lines, func(l line) bool { return isOwnLine(&l) && bareRequest().MatchString(l.lower) }) {
+	if reading.Label == Ambiguous && hasBareRequest(lines) {
 		reading.Tone = reading.Tone.rejecting()
+	}
+	return reading
+}
+
+func hasBareRequest(lines []line) bool {
+	return slices.ContainsFunc(lines, func(l line) bool { return isOwnLine(&l) && bareRequest().MatchString(l.lower) })
+}
+
+// heedBareRequest makes an objection of a preset's request for changes that names none. The findings in its threads may explain it.
+func heedBareRequest(reading Reading, lines []line) Reading {
+	unexplained := len(reading.Findings)+len(reading.Objections) == 0 && (reading.Label == Feedback || reading.Label == Ambiguous)
+	if unexplained && hasBareRequest(lines) {
+		reading.Objections, reading.Tone = []string{"Changes requested."}, reading.Tone.rejecting()
 	}
 	return reading
 }

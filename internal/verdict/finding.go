@@ -155,6 +155,8 @@ func (j *judge) findings(v *Verdict) []*Finding {
 	}
 	weighChangeRequests(all, v.ChangeRequests)
 	dismissals := j.dismissals(all, v.Orders.Dismissals)
+	raised := slices.Clone(all)
+	all = slices.DeleteFunc(all, func(f *Finding) bool { return j.onlyAnswers(f, raised, dismissals) })
 	for _, f := range all {
 		j.followDiscussion(f)
 		f.ClosedBy = j.closure(f, dismissals)

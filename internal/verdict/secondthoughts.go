@@ -39,6 +39,9 @@ func (j *judge) effectOf(e, assent *evidence.Event) fate {
 	if e == assent || assent.After(e) || (weighed && e.SharesPost(assent) && e.At.At.Equal(assent.At.At)) {
 		return stands
 	}
+	if e.Kind.IsStatement() && e.Reading.Tone.Rejects && !j.isOfOlderCode(e, assent) {
+		return retracted
+	}
 	switch e.Kind {
 	case evidence.Dismissed:
 		return retracted
