@@ -94,7 +94,7 @@ func (a *advancer) noteFindings() {
 	for _, e := range a.record.Of(evidence.Approve) {
 		approving[e.Source.SubmittedIn] = !e.Formal
 	}
-	for _, f := range a.verdict.Findings {
+	for _, f := range slices.Concat(a.verdict.Findings, a.verdict.MereAnswers) {
 		t := f.Thread()
 		if t == nil {
 			continue

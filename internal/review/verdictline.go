@@ -42,7 +42,7 @@ func readOrdinary(d *document, lines []line, tc textContext) Reading {
 		return p.asReport().read()
 	}
 	reading := p.read()
-	if reading.Label == Ambiguous && hasBareRequest(lines) {
+	if (reading.Label == Ambiguous || (reading.Label == Feedback && tc.inline)) && hasBareRequest(lines) {
 		reading.Tone = reading.Tone.rejecting()
 	}
 	return reading

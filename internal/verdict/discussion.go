@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"slices"
-
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
 	"reviewloop/internal/pr"
@@ -38,30 +36,6 @@ func (j *judge) answersTo(f *Finding) []*evidence.Event {
 		}
 	}
 	return answers
-}
-
-// onlyAnswers reports whether what a reviewing author seems to raise is their answer to another's finding in that thread.
-// It is a finding too if it presses a fault after that one was settled, or calls the change broken under a nit.
-func (j *judge) onlyAnswers(f *Finding, all []*Finding, dismissals []dismissal) bool {
-	e, said := f.Raised, j.byThread[f.Thread()]
-	i := slices.IndexFunc(said, func(answer *evidence.Event) bool {
-		return answer.Kind == evidence.Answer && answer.SharesPost(e) && answer.Reading != nil
-	})
-	if i < 0 || f.IsHold() {
-		return false
-	}
-	tone := said[i].Reading.Tone
-	return slices.ContainsFunc(all, func(other *Finding) bool {
-		if other.Thread() != f.Thread() || other.Raised.By == e.By || !e.After(other.Raised) {
-			return false
-		}
-		givenUp := slices.ContainsFunc(j.byAuthor[other.Raised.By], func(word *evidence.Event) bool {
-			return word.Kind.IsAssent() && word.After(other.Raised) && e.After(word) && (word.Source.Thread == nil || word.Source.Thread == f.Thread())
-		})
-		dismissed := slices.ContainsFunc(dismissals, func(d dismissal) bool { return d.covers(other) && e.After(d.order) })
-		settled := givenUp || dismissed || f.Thread().Outdated || f.Thread().Resolved
-		return (!tone.Insists && !tone.Broken) || (!settled && (other.Severity == review.Blocker || (!tone.Broken && !tone.Rejects)))
-	})
 }
 
 // cameAfterFix reports whether a finding is too new for a fix to be of it, since that is dated after all that it was given.

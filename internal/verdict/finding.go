@@ -155,8 +155,8 @@ func (j *judge) findings(v *Verdict) []*Finding {
 	}
 	weighChangeRequests(all, v.ChangeRequests)
 	dismissals := j.dismissals(all, v.Orders.Dismissals)
-	raised := slices.Clone(all)
-	all = slices.DeleteFunc(all, func(f *Finding) bool { return j.onlyAnswers(f, raised, dismissals) })
+	v.MereAnswers = slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool { return !j.onlyAnswers(f, all, dismissals) })
+	all = slices.DeleteFunc(all, func(f *Finding) bool { return slices.Contains(v.MereAnswers, f) })
 	for _, f := range all {
 		j.followDiscussion(f)
 		f.ClosedBy = j.closure(f, dismissals)

@@ -92,6 +92,8 @@ type Verdict struct {
 	Uncounted map[*evidence.Event]Uncounted
 	// Findings holds the closed ones too.
 	Findings []*Finding
+	// MereAnswers read as findings, but only answer another's. They would be findings in a resolved thread, unless they are in [Memory.SeenOpen].
+	MereAnswers []*Finding
 	// ChangeRequests are those that still stand.
 	ChangeRequests []*evidence.Event
 	Orders         Orders
