@@ -158,7 +158,7 @@ func (r *reader) rolesInReply(p *post, reading *review.Reading) (answers, review
 		return false, true
 	}
 	inOwnThread := p.thread.Comments[0].Author.Is(p.Author)
-	return true, reading.Label == review.Feedback || tone.Insists || tone.Broken || (inOwnThread && (tone.Doubts || tone.Withdraws || reading.Label == review.Approval))
+	return true, reading.Label == review.Feedback || tone.Insists || tone.Broken || tone.Doubts || (inOwnThread && (tone.Withdraws || reading.Label == review.Approval))
 }
 
 func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {
