@@ -11,17 +11,21 @@ import (
 // ignoreFixers marks what the agent wrote as a fixer: its assents, and its talk during a task.
 // A named reviewer's report cannot be told from an objection, so it counts as one until that reviewer has been heard.
 func (r *reader) ignoreFixers(events []*Event, agent Agent, pushes []pr.Range) {
-	reviews := r.reviewersActs(events)
+	hasPushed := func(by *Author) bool { return slices.ContainsFunc(agent.Accounts, by.Is) }
+	var own []*Event
 	for _, e := range events {
-		if e.Ignored != "" || e.By == nil {
-			continue
+		if e.By != nil && (e.By.IsFixer || hasPushed(e.By)) {
+			own = append(own, e)
 		}
-		hasPushed := slices.ContainsFunc(agent.Accounts, e.By.Is)
+	}
+	reviews := r.reviewersActs(own)
+	for _, e := range own {
 		var asFixer bool
 		switch {
-		case hasPushed && e.Kind == Approve && len(e.By.Reviewers) == 0:
+		case e.Ignored != "":
+		case hasPushed(e.By) && e.Kind == Approve && len(e.By.Reviewers) == 0:
 			asFixer = true
-		case reviews[e.Source] && e.Kind != Order, !hasPushed && !e.By.IsFixer:
+		case reviews[e.Source] && e.Kind != Order:
 		case e.Kind.IsAssent(), e.Kind == Order:
 			asFixer = r.easesAsFixer(e, agent, pushes, events)
 		case !e.By.IsFixer:
