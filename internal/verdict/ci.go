@@ -77,12 +77,17 @@ type gate struct {
 	rules  pr.Rules
 	checks []pr.Check
 	runs   map[int64]pr.Run
+	// jobs holds the checks of each run.
+	jobs map[int64][]pr.Check
 }
 
 func newGate(settings *policy.Policy, rules pr.Rules, on evidence.Checks) *gate {
-	g := &gate{settings, rules, on.Checks, map[int64]pr.Run{}}
+	g := &gate{settings, rules, on.Checks, map[int64]pr.Run{}, map[int64][]pr.Check{}}
 	for _, run := range on.Runs {
 		g.runs[run.ID] = run
+	}
+	for _, check := range on.Checks {
+		g.jobs[check.Run] = append(g.jobs[check.Run], check)
 	}
 	return g
 }
@@ -139,7 +144,7 @@ func (g *gate) inLightOf(check pr.Check, current pr.Run) pr.Check {
 
 // gotPast reports whether a later run really ran, and did not leave a job under the same unfinished name.
 func (g *gate) gotPast(check pr.Check, later pr.Run) bool {
-	jobs := g.jobsOf(later)
+	jobs := g.jobs[later.ID]
 	ran := later.State == pr.Passed || (later.State == pr.Failed && len(jobs) > 0)
 	return ran && !slices.ContainsFunc(jobs, func(c pr.Check) bool { return c.Name == check.Name })
 }
@@ -153,17 +158,13 @@ func (g *gate) mayYetRun(check pr.Check) bool {
 		if !alike || passes(pr.Check{State: run.State}) || (check.State != pr.Skipped && run.Event == own.Event) {
 			continue
 		}
-		jobs := g.jobsOf(run)
+		jobs := g.jobs[run.ID]
 		unstarted := check.State == pr.Skipped && g.required(check) && run.ID > own.ID && len(jobs) == 0
 		if unstarted || (run.State == pr.Running && !slices.Contains(Names(jobs), check.Name)) {
 			return true
 		}
 	}
 	return false
-}
-
-func (g *gate) jobsOf(run pr.Run) []pr.Check {
-	return slices.DeleteFunc(slices.Clone(g.checks), func(c pr.Check) bool { return c.Run != run.ID })
 }
 
 func startedByWords(run pr.Run) bool {
@@ -326,7 +327,7 @@ func (g *gate) isBots(check pr.Check) bool {
 		return name != "" && (g.isReviewers(name) || (g.policy.IsReviewBotCheck != nil && g.policy.IsReviewBotCheck(name)))
 	}
 	run := g.runs[check.Run]
-	amongOthers := check.Run != 0 && slices.ContainsFunc(g.jobsOf(run), func(job pr.Check) bool { return job.Name != check.Name })
+	amongOthers := check.Run != 0 && slices.ContainsFunc(g.jobs[run.ID], func(job pr.Check) bool { return job.Name != check.Name })
 	return hasBotsName(run.Workflow) || (hasBotsName(check.Name) && !amongOthers)
 }
 
