@@ -117,8 +117,9 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 func statementOf(p *post, by *Author, reading *review.Reading, text string, findings []*claim) *claim {
 	c := &claim{Event: Event{Kind: kindOf(p, reading, findings), Reading: reading, Text: text}, key: reading.Commit, named: reading.Commit}
 	c.Formal = c.Kind == RequestChanges || (c.Kind == Approve && p.formal == pr.Approved)
+	c.maySumUpNits = by.Preset != nil && maySumUpNits(p, c, findings)
 	switch {
-	case c.Kind == Approve && by.IsBot():
+	case c.Kind == Approve && by.IsBot(), c.maySumUpNits:
 		c.key += " " + reading.From + " " + strconv.FormatBool(reading.OnlyNew)
 	case c.Kind == Unclear, (c.Kind == Nitpick || c.Kind == Notice) && !by.IsBot() && !by.OnlyAuthor:
 		c.wording = text

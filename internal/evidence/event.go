@@ -102,6 +102,8 @@ type Event struct {
 	// Asks names the reviewers of a Request.
 	Asks []string
 
+	// maySumUpNits is set for a preset's statement that approves if its review turns out to have only nits. It is dated as an approval is.
+	maySumUpNits bool
 	// respelt is set for an assent that may have been there before its date, in words that were not understood.
 	respelt bool
 	// madePlainAt is the time of that edit, where the assent is dated before it.

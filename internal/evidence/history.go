@@ -55,15 +55,18 @@ func (r *reader) dated(p *post, by *Author, claims []*claim, made time.Time) []*
 		if len(origins) == len(claims) {
 			from = origins[i]
 		}
-		if c.objectsInSummary() && !made.IsZero() {
-			// A bot that renders its objection again has reviewed again.
-			from.At = made.Unix()
+		if c.objectsInSummary() && made.Unix() > from.At {
+			// A bot that renders its objection again may have reviewed again. That is enough to block, but not to approve.
+			from.At, c.maySumUpNits = made.Unix(), false
 		}
 		c.settle(p, from)
-		switch c.Kind {
-		case Raise:
+		switch {
+		case c.Kind == Raise:
 			raised = pr.Later(raised, c.At.At)
-		case Object, Nitpick:
+		case c.maySumUpNits && p.hasThreads:
+			// Its threads make the verdict, whenever the summary was written.
+			c.At.At, c.madePlainAt = p.At, c.At.At
+		case (c.Kind == Object || c.Kind == Nitpick) && !c.maySumUpNits:
 			c.At.At = pr.Later(c.At.At, raised)
 		}
 	}
@@ -78,7 +81,7 @@ func (c *claim) dateMatters() bool { return (c.Kind != Notice || c.wording != ""
 
 // eases reports whether it is something that an edit can bring in to help the pull request along.
 func (c *claim) eases() bool {
-	return (c.Kind.IsAssent() && !c.Formal) || c.Kind == Answer || c.Kind == Mention || (c.Kind == Order && c.Command.Verb != Pause)
+	return (c.Kind.IsAssent() && !c.Formal) || c.maySumUpNits || c.Kind == Answer || c.Kind == Mention || (c.Kind == Order && c.Command.Verb != Pause)
 }
 
 // unsureDate returns the date at which a claim approves least, for when the history does not show it.
@@ -195,7 +198,10 @@ func (r *reader) forerunner(p *post, by *Author, c *claim, earlier []*claim) *cl
 	var alike *claim
 	for _, was := range earlier {
 		switch {
-		case was.Kind != c.Kind || was.key != c.key:
+		case was.key != c.key:
+		case c.maySumUpNits && (was.maySumUpNits || was.Kind == Approve):
+			return was
+		case was.Kind != c.Kind:
 		case c.Kind == Raise && by.Preset != nil && was.named != c.named:
 			// It is raised again, by a review of another commit.
 		case was.wording == c.wording:

@@ -42,6 +42,7 @@ type Record struct {
 	Lookups      Lookups
 	sources      Sources
 	knownCommits []pr.SHA
+	fixerLogins  []string
 }
 
 // Inquiry returns a new inquiry with the record's sources.
@@ -50,6 +51,11 @@ func (r *Record) Inquiry() *Inquiry { return NewInquiry(r.Pull, r.sources) }
 // HasKeptLoop reports whether an account has a status comment here.
 func (r *Record) HasKeptLoop(who pr.Account) bool {
 	return slices.ContainsFunc(r.Pull.Comments, func(c pr.Comment) bool { return c.Author.Is(who) && isState(c.Body) })
+}
+
+// IsFixer reports whether an account is that of an agent which we have mentioned.
+func (r *Record) IsFixer(who pr.Account) bool {
+	return len(r.Agent.Mentions) > 0 && slices.ContainsFunc(r.fixerLogins, who.Matches)
 }
 
 // Of returns the events of one kind that are not ignored.
@@ -105,19 +111,20 @@ func Read(pull *pr.PullRequest, settings *policy.Policy, sources Sources) *Recor
 	backdateRespelt(events, movedAt)
 	events = append(events, r.readReactions(events)...)
 	sortEvents(events)
+	// Weighing makes approvals, so it comes before all that guards against them.
+	events = withoutExplainedObjections(events)
+	besideObjections := r.weighReviews(events)
 	agent := r.agent(events)
 	fixerPushes := r.fixerPushes(agent.Mentions)
 	r.ignoreFixers(events, agent, fixerPushes)
 	r.recallPlanAnswers(events)
 	discounted := discountGoAheads(events)
 	markSeconds(events)
-	events = withoutExplainedObjections(events)
-	besideObjections := r.weighReviews(events)
 	r.ignoreRemarks(events)
 	return &Record{
 		Pull: pull, Actor: r.actor, Panel: r.panel, Events: events, Signs: r.signsOfWork(events), Posted: r.posted,
 		HeadSince: r.heads[len(r.heads)-1].latest, PreviousHead: r.previousHead(), DraftHead: r.draftHead(), MovedAt: movedAt,
-		PlanAnswers: discounted, BesideObjections: besideObjections, Agent: agent, FixerPushes: fixerPushes, Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits,
+		PlanAnswers: discounted, BesideObjections: besideObjections, Agent: agent, FixerPushes: fixerPushes, Lookups: r.Lookups, sources: sources, knownCommits: r.knownCommits, fixerLogins: r.fixerLogins,
 	}
 }
 

@@ -112,7 +112,7 @@ func (r *reader) weighReviews(events []*Event) (besideObjections []string) {
 		switch {
 		case e.Kind == Approve && (e.By.App || !e.By.Preset.AnswersAsActor):
 			weigh = weighCleanVerdict
-		case e.By.Preset != nil && tallies[reviewOf(e.Source)].isOnlyNits(e):
+		case tallies[reviewOf(e.Source)].isOnlyNits(e):
 			weigh = r.weighNits
 		default:
 			continue

@@ -108,8 +108,7 @@ func (r *reader) readCheck(reviewer *policy.Reviewer, check pr.Check) []*Event {
 	}
 	by, text := r.author(p.Author), check.Title+check.Text
 	claims := r.findingsIn(p, by, &reading, text)
-	statement := &claim{Event: Event{Kind: kindOf(p, &reading, claims), Reading: &reading, Text: text}}
-	claims = slices.Concat(claims, r.objectionsIn(p, &reading), []*claim{statement})
+	claims = slices.Concat(claims, r.objectionsIn(p, &reading), []*claim{statementOf(p, by, &reading, text, claims)})
 	var events []*Event
 	for _, c := range claims {
 		c.settle(p, origin{})

@@ -40,16 +40,19 @@ func tallyReviews(events []*Event) map[reviewKey]tally {
 	return tallies
 }
 
-// isOnlyNits reports whether a preset's statement stands for a review that has nits, all that it announces, and nothing graver.
-func (t tally) isOnlyNits(statement *Event) bool {
+// maySumUpNits reports whether a preset's statement is that of a finished review, and has no blocker in its own text.
+func maySumUpNits(p *post, statement *claim, findings []*claim) bool {
 	switch kind, said := statement.Kind, statement.Reading; {
-	case statement.Source.Surface == onInline, !slices.Contains([]Kind{Object, Nitpick, Unclear, Notice}, kind):
+	case p.surface == onInline, p.Minimized, said.Cursory, slices.ContainsFunc(findings, (*claim).blocks):
 		return false
-	case t.blockers > 0, t.nitThreads < t.threads, said.Announced > t.threads, said.Cursory:
-		return false
-	case kind == Nitpick && said.Verdict:
+	case kind == Nitpick && said.Verdict, kind == Object && said.Verdict && p.hasThreads:
 		return true
 	default:
-		return t.threads > 0 && (statement.Text == "" || said.Summary || (kind == Object && said.Verdict))
+		return p.hasThreads && slices.Contains([]Kind{Object, Nitpick, Unclear, Notice}, kind) && (statement.Text == "" || said.Summary)
 	}
+}
+
+// isOnlyNits reports whether a preset's statement stands for a review that has nits, all that it announces, and nothing graver.
+func (t tally) isOnlyNits(statement *Event) bool {
+	return statement.maySumUpNits && t.blockers == 0 && t.nitThreads >= t.threads && statement.Reading.Announced <= t.threads
 }

@@ -124,7 +124,7 @@ func (r *reader) withoutWithdrawn(p *post, by *Author, claims, later []*claim) [
 	for _, c := range claims {
 		outlives := slices.ContainsFunc(later, func(heir *claim) bool { return r.forerunner(p, by, heir, []*claim{c}) != nil })
 		if c.eases() && !outlives && c.Kind.IsStatement() {
-			c.Kind = Unclear
+			c.Kind, c.maySumUpNits = Unclear, false
 		}
 		if !c.eases() || outlives || (c.Kind == Answer && c.Reply.Action == "") {
 			kept = append(kept, c)
@@ -140,7 +140,7 @@ func (c *claim) ifAgainst() []*claim {
 	case promises && c.Kind == Answer:
 		c.Reply.Action = ""
 		return []*claim{c}
-	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && !c.eases(), promises && (c.Kind == Unclear || c.Kind == Notice):
+	case c.Finding != nil, c.Kind == Doubt, c.Kind == Aside, c.Kind == Order && !c.eases(), promises && !c.eases() && (c.Kind == Unclear || c.Kind == Notice):
 		return []*claim{c}
 	case !c.Kind.IsStatement(), c.Kind.IsAssent(), c.Reading.Tone.SmallTalk:
 		return nil

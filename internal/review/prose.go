@@ -47,7 +47,7 @@ func (p *prose) read() Reading {
 	if objects := reading.Label == Feedback || reading.Label == Ambiguous; objects && !givesWay {
 		tone.Broken, tone.Persists = states("is-broken"), states("still-there")
 	}
-	tone.Retracts = p.unknown.has("retraction")
+	tone.Retracts, tone.Requests = p.unknown.has("retraction"), p.requests()
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has("whole") })

@@ -75,6 +75,8 @@ type Tone struct {
 	Doubts bool
 	// Insists is set if it reports a fault, sets a condition or presses a request, and does not merely suggest.
 	Insists bool
+	// Requests is set if it asks for a change, and does not only point at the code or tell of a past fault.
+	Requests bool
 	// Rejects is set if it asks for changes and names none, as "Changes requested" does.
 	Rejects bool
 	// Retracts is set if it says outright that it takes something back.

@@ -29,6 +29,17 @@ func (p *prose) tone(label Label) Tone {
 	}
 }
 
+// requests reports whether a text asks for a change, or names a fault otherwise than as one that was.
+func (p *prose) requests() bool {
+	for i, s := range p.sentences {
+		past := s.unknown.hasWord("was") || s.unknown.hasWord("were")
+		if p.weights[i] == weightRequest && (!past || s.unknown.without("empty-request").has("request", "order")) {
+			return true
+		}
+	}
+	return len(p.suggestions) > 0
+}
+
 // aboutWork reports whether a text speaks of work to come, grants a fault, or says that the work is done.
 func (p *prose) aboutWork() (proposes, admits, finishes bool) {
 	var all clauses

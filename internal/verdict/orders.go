@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"reviewloop/internal/evidence"
 	"reviewloop/internal/policy"
@@ -13,6 +14,8 @@ import (
 // access, is no longer in the record, and so no longer here.
 type Orders struct {
 	Pause, Merge, AcceptNits *evidence.Event
+	// ResumedAt is when the last pause ended.
+	ResumedAt time.Time
 	// Waivers are by the reviewer's name.
 	Waivers    map[string]*evidence.Event
 	Dismissals []*evidence.Event
@@ -33,8 +36,8 @@ func (j *judge) orders() Orders {
 		case c.Verb == evidence.Pause:
 			orders.Pause = e
 		case c.Verb == evidence.Resume && j.toldIdle(e):
-		case c.Verb == evidence.Resume:
-			orders.Pause = nil
+		case c.Verb == evidence.Resume && orders.Pause != nil:
+			orders.Pause, orders.ResumedAt = nil, e.At.At
 		case c.Verb == evidence.Dismiss && c.Reason != "":
 			orders.Dismissals = append(orders.Dismissals, e)
 		case c.Verb == evidence.Merge && !j.pull.Head.NamedBy(c.Subject):

@@ -24,7 +24,7 @@ func (j *judge) onlyAnswers(f *Finding, all []*Finding, dismissals []dismissal) 
 		switch {
 		case other.Thread() != f.Thread(), other.Raised.By == e.By, other.IsHold(), !e.After(other.Raised):
 			return false
-		case (tone.Acknowledges || tone.Finishes) && !tone.Insists && !tone.Broken:
+		case (tone.Acknowledges || tone.Finishes) && !tone.Requests && !tone.Insists && !tone.Broken:
 			// It tells of the fix.
 			return true
 		}

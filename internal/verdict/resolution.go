@@ -35,7 +35,7 @@ func (j *judge) mayBeOurResolving(f *Finding) bool {
 }
 
 func (j *judge) mayResolve(who pr.Account, f *Finding) bool {
-	return who.Is(f.By) || j.CanWrite(who, f.Raised.At.At)
+	return who.Is(f.By) || (!j.record.IsFixer(who) && j.CanWrite(who, f.Raised.At.At))
 }
 
 // unresolved reports whether its thread was opened again, and nobody who may has resolved it since.

@@ -229,7 +229,7 @@ func (j *judge) sinceHead(e *evidence.Event) bool {
 // judgeSilence says what a request without an answer has come to.
 func (j *judge) judgeSilence(s *Standing, v *Verdict) {
 	if s.Stance == Silent && s.WorkEnds.IsZero() && !v.Blocked() {
-		s.QuietAt = j.quietAt(s)
+		s.QuietAt = j.quietAt(s, v)
 	}
 	switch now := j.pull.Now; {
 	case !s.QuietAt.IsZero() && !now.Before(s.QuietAt):
@@ -240,7 +240,7 @@ func (j *judge) judgeSilence(s *Standing, v *Verdict) {
 }
 
 // quietAt returns when silence ends a request: the reviewer answered an earlier one, and has said nothing to this.
-func (j *judge) quietAt(s *Standing) time.Time {
+func (j *judge) quietAt(s *Standing, v *Verdict) time.Time {
 	request := j.lastRequest(s)
 	if j.policy.QuietPeriod == 0 || s.Final || s.Request.Clarifying || !j.isOpen(s, request) {
 		return time.Time{}
@@ -271,8 +271,8 @@ func (j *judge) quietAt(s *Standing) time.Time {
 	if !answered {
 		return time.Time{}
 	}
-	// Time spent closed or as a draft is not quiet.
-	return pr.Later(request.At.At, j.pull.LastEvent(pr.Reopened, pr.ReadyForReview)).Add(j.policy.QuietPeriod)
+	// Time spent closed, paused or as a draft is not quiet.
+	return pr.Later(pr.Later(request.At.At, v.Orders.ResumedAt), j.pull.LastEvent(pr.Reopened, pr.ReadyForReview)).Add(j.policy.QuietPeriod)
 }
 
 // reallyOverdue reports whether the record, and not only the memory, shows that a reviewer's time is up.
