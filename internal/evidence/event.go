@@ -170,6 +170,8 @@ type Source struct {
 	IsReply bool
 	// Tampered is set if the post shows someone else's edit.
 	Tampered bool
+	// Queued is set for a check that has yet to start.
+	Queued bool
 }
 
 // RevisionKey names it, as it now reads, in the stored state.

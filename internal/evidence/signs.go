@@ -113,7 +113,7 @@ func (r *reader) readCheck(reviewer *policy.Reviewer, check pr.Check) []*Event {
 	for _, c := range claims {
 		c.settle(p, origin{})
 		c.By, c.Source, c.Commits = by, p.source(), Commits{r.pull.Head, r.pull.Head, true}
-		c.Source.Medium, c.Source.PostedAt = InCheck, pr.Sooner(check.StartedAt, p.At)
+		c.Source.Medium, c.Source.PostedAt, c.Source.Queued = InCheck, pr.Sooner(check.StartedAt, p.At), check.StartedAt.IsZero()
 		events = append(events, &c.Event)
 	}
 	return events

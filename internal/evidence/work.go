@@ -32,9 +32,7 @@ func (r *reader) signsOfWork(events []*Event) []Sign {
 			// A placeholder is rendered again for the next review.
 			sign.At.At, sign.Commits = edited, r.headAt(edited)
 		}
-		if slices.ContainsFunc(r.pull.Checks, func(c pr.Check) bool {
-			return -c.ID == e.Source.ID && e.Source.Medium == InCheck && c.StartedAt.IsZero()
-		}) {
+		if e.Source.Queued {
 			sign.At = Position{}
 		}
 		signs = append(signs, sign)

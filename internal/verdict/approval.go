@@ -42,7 +42,7 @@ func (v *Verdict) Blocked() bool { return len(v.ChangeRequests) > 0 || v.Any((*F
 
 // Reviewed reports whether the review has passed, whatever CI and the nits say.
 func (v *Verdict) Reviewed() bool {
-	return !v.Blocked() && (v.Orders.Merge != nil || (v.Quorum && len(v.Lacking) == 0 && v.Breach == nil))
+	return !v.Blocked() && v.Breach == nil && (v.Orders.Merge != nil || (v.Quorum && len(v.Lacking) == 0))
 }
 
 // OpenNits returns the nits that are neither closed, answered, deferred nor accepted.

@@ -34,7 +34,7 @@ func (j *judge) guard(v *Verdict) ([]*evidence.Event, *Breach) {
 			approvals = append(approvals, e)
 		}
 	}
-	if v.Orders.Merge != nil || slices.ContainsFunc(approvals, func(e *evidence.Event) bool { return !e.By.App && !e.By.IsFixer }) {
+	if slices.ContainsFunc(approvals, func(e *evidence.Event) bool { return !e.By.App && !e.By.IsFixer }) {
 		breach = nil
 	}
 	return approvals, breach
