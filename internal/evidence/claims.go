@@ -194,7 +194,7 @@ func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {
 // authorsAnswer reads the author's reply in a thread: a dispute, unless it only acknowledges.
 func authorsAnswer(reading *review.Reading, text string) *claim {
 	reply := &Reply{Action: review.Disputed}
-	if reading.Tone.Acknowledges || reading.Tone.SmallTalk || strings.TrimSpace(text) == "" {
+	if tone := reading.Tone; ((tone.Acknowledges || tone.SmallTalk) && !tone.Defends) || strings.TrimSpace(text) == "" {
 		reply.Action = ""
 	}
 	return &claim{Event: Event{Kind: Answer, Reply: reply, Reading: reading, Text: text}, key: string(reply.Action) + " " + strconv.FormatBool(reading.Tone.Proposes)}

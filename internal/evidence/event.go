@@ -251,6 +251,8 @@ type Finding struct {
 	CalledBlocker bool
 	// sumsUp is set for one of [review.Reading.Objections], and ofWhole if that is a word not to merge, or says that a fault is still there.
 	sumsUp, ofWhole bool
+	// beforeMerge is set if a person wants it dealt with before the merge, so that it is no mere remark.
+	beforeMerge bool
 }
 
 // Reply is what we, or the pull request's author, did about a finding.

@@ -39,6 +39,7 @@ func (r *reader) findingsIn(p *post, by *Author, reading *review.Reading, text s
 		}
 		c := r.raise(f, id)
 		c.named, c.Finding.Vague, c.Finding.Persists = reading.Commit, vague, reading.Tone.Persists
+		c.Finding.beforeMerge = reading.Tone.BeforeMerge && f.Severity == review.Blocker && !by.App
 		claims = append(claims, c)
 	}
 	return claims
@@ -72,6 +73,9 @@ func (r *reader) threadFinding(p *post, by *Author, reading *review.Reading, tex
 	_, suggests := review.Suggestion(text)
 	vague := reading.Label == review.Ambiguous && !suggests
 	switch tone := reading.Tone; {
+	case tone.Aimless && !p.reply && !by.IsBot():
+		// A person opens a thread for a reason, and this is not praise.
+		vague = true
 	case p.reply && tone.Withdraws, reading.Label != review.Feedback && reading.Label != review.Nit && reading.Label != review.Ambiguous:
 		return nil
 	case reading.Label == review.Nit:

@@ -149,7 +149,7 @@ func (r *reader) ignoreRemarks(events []*Event) {
 		asked = asked || (e.Kind == Request && e.Ignored == "")
 		switch {
 		case e.Kind != Raise || e.Ignored != "" || e.Source.Thread != nil || len(e.By.Reviewers) > 0 || formal[e.Source.Review]:
-		case slices.Contains(r.sources.FindingPosts, e.Source.ID), slices.Contains(r.sources.FindingIDs, e.Finding.IDs[0]):
+		case e.Finding.beforeMerge, slices.Contains(r.sources.FindingPosts, e.Source.ID), slices.Contains(r.sources.FindingIDs, e.Finding.IDs[0]):
 		case r.policy.NamesReviewers(), !asked && e.Source.Surface == onComment:
 			e.Ignored = MereRemark
 		}

@@ -69,7 +69,7 @@ func (l lander) personsHold() *Step {
 		}
 	}
 	if unfinishedTitle().MatchString(l.pull.Title) {
-		return l.heldByEdit(Author, reason.HeldByTitle, func(by *pr.Editors) pr.Account { return by.OfTitle })
+		return l.heldByEdit(Author, reason.HeldByTitle, func(by *pr.Editors) pr.Account { return cmp.Or(by.OfTitle, l.pull.Author) })
 	}
 	return nil
 }

@@ -33,6 +33,11 @@ func newProse(d *document, lines []line, tc textContext) *prose {
 
 func (p *prose) has(w weight) bool { return slices.Contains(p.weights, w) }
 
+// says reports whether any clause, known or not, has a phrase of the named table.
+func (p *prose) says(name string) bool {
+	return slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has(name) })
+}
+
 // read returns its label and its tone.
 func (p *prose) read() Reading {
 	reading := p.label()
@@ -47,10 +52,13 @@ func (p *prose) read() Reading {
 	if objects := reading.Label == Feedback || reading.Label == Ambiguous; objects && !givesWay {
 		tone.Broken, tone.Persists = states("is-broken"), states("still-there")
 	}
+	tone.BeforeMerge = p.unknown.has("before-merge")
 	tone.Retracts, tone.Requests = p.unknown.has("retraction"), p.requests()
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.Finishes = tone.Finishes && !tone.Broken
-	tone.OfWhole = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has("whole") })
+	tone.OfWhole = p.says("whole")
+	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
+	tone.Defends = tone.SmallTalk && p.says("defence") && !tone.Admits && !tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
 	reading.Tone = tone
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)
 	return reading
@@ -92,18 +100,15 @@ func (p *prose) approves() bool {
 	}
 	verdict := p.finalVerdict()
 	replies := anyLine(p.ownLines, (*line).isQuotation)
-	says := func(name string) bool {
-		return slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has(name) })
-	}
 	// In a conversation, words such as "all good" may answer something else.
-	converses := p.inline || says("conversation") || p.known.has(formAgreement|formConcession|formWithdrawal)
+	converses := p.inline || p.says("conversation") || p.known.has(formAgreement|formConcession|formWithdrawal)
 	switch {
 	case p.known.has(formOtherwise) && !p.has(weightMarkedNit), slices.ContainsFunc(p.sentences, sentence.makesVerdictWait),
-		p.known.has(formNitMark) && says("after-nits"),
+		p.known.has(formNitMark) && p.says("after-nits"),
 		// "Looks good" may be about the only part that was read.
-		says("read-part") && !says("whole-verdict"),
+		p.says("read-part") && !p.says("whole-verdict"),
 		replies && !p.known.has(formSettled),
-		converses && !says("own-verdict") && !says("merge-verdict") && !p.known.has(formSettled):
+		converses && !p.says("own-verdict") && !p.says("merge-verdict") && !p.known.has(formSettled):
 		return false
 	case verdict.has(formApproval):
 		return true

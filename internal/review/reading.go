@@ -71,6 +71,8 @@ type Reading struct {
 type Tone struct {
 	// SmallTalk is set if every clause is of a known form that says nothing against the change, such as thanks.
 	SmallTalk bool
+	// Aimless is set for small talk that shows no contentment either, such as "Here too", and Defends for that which says that the code is right.
+	Aimless, Defends bool
 	// Doubts is set if it doubts, objects or takes something back.
 	Doubts bool
 	// Insists is set if it reports a fault, sets a condition or presses a request, and does not merely suggest.
@@ -89,6 +91,8 @@ type Tone struct {
 	Finishes bool
 	// OfWhole is set if it speaks of the merge, an approval or a hold, and so not only of one point.
 	OfWhole bool
+	// BeforeMerge is set if it says that something is to happen before the merge.
+	BeforeMerge bool
 	// Holds is set for a word not to merge, and Releases for a go-ahead.
 	Holds, Releases bool
 	// Acknowledges is set if it only thanks, agrees, or says that something is or will be fixed.

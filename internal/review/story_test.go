@@ -148,7 +148,7 @@ var stories = map[string][]step{
 	},
 	"ellipsis": {
 		{OnReview, "> [!CAUTION]\n> **Changes requested ❌**\n> <details>\n> <summary>Reviewed everything up to " + base + " in 9 seconds.</summary>\n> </details>",
-			Reading{Label: Feedback, Verdict: true, Commit: base}},
+			Reading{Label: Feedback, Verdict: true, Commit: base, Reserves: true, Objections: []string{"Changes requested ❌"}}},
 		{OnInline, "The timer is never stopped.", one(Feedback, Blocker, "The timer is never stopped.")},
 		{OnReview, "> [!IMPORTANT]\n> **Looks good to me!  :+1:**\n> <details>\n> <summary>Reviewed " + head + " in 9 seconds.</summary>\n>\n" +
 			"> <details>\n> <summary>1. <code>kiln.go:4</code></summary>\n>\n> - **Draft comment:** Please fix the crash.\n> </details>\n> </details>",

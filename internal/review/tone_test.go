@@ -25,12 +25,30 @@ func TestTone(t *testing.T) {
 				"Please don't auto-merge this", "Please do not automerge this", "Do not squash-merge this yet", "Please do not squash and merge yet", "Only merge after #12 is deployed",
 				"Merge only after #12 is deployed", "Code freeze, no merges until Monday", "Merging this now will break prod, please wait", "Do not even think about merging this",
 				"I don't think we should merge this yet.", "I don't want this merged before the release.", "This has to wait until Monday.", "Please don't hit the merge button.", "Avoid merging this today.",
+				"Please wait for QA sign-off before merging this.", "Wait for #12 before merging", "Blocked on #12", "Holding this until #12 lands", "Before merging, please wait for legal.",
+				"Let's wait until the migration has run before we merge.", "This needs a security sign-off before it goes in.",
 			},
 			[]string{
 				"> Do not merge\n\nWhy?", "`do not merge`", "```\n/hold\n```", "Please fix `load` before merging.", "Don't merge these two functions.", "Don't merge this with the other loop.",
 				"/hold cancel", "/unhold", "The map does not hold it.", `I removed the "do not merge" label.`, "No need to hold off.", "Git can't merge these files.", "I can't merge this, I lack permission.", "No longer on hold.",
 				"Please wait for the lock here.", "Don't hesitate to merge.", "Don't forget to merge main.", "No reason not to merge.", "The code freeze is over.", "Only merge the keys that are set.", "Avoid merging the two maps.",
+				"No need to wait for me before merging.", "Wait for the lock before merging the maps.", "No longer blocked on #12.", "The reader is blocked on the lock.",
 			},
+		},
+		"persists": {
+			func(t Tone) bool { return t.Persists },
+			[]string{"I can still reproduce it.", "I still see it", "Still getting the same error.", "It still reproduces for me."},
+			[]string{"Still LGTM", "The tests still pass.", "I can no longer reproduce it.", "We still get the same result."},
+		},
+		"aimless": {
+			func(t Tone) bool { return t.Aimless },
+			[]string{"Here too", "And here.", "Here as well", "Again", "Oops", "No need"},
+			[]string{"Nice", "Thanks!", "👍", "Good catch", "Makes sense", "Nice here too", "LGTM", "This is fixed now."},
+		},
+		"defends": {
+			func(t Tone) bool { return t.Defends },
+			[]string{"Works as intended.", "This is correct", "I tested it, it works"},
+			[]string{"Works now.", "Fixed, the tests pass.", "That is correct.", "Thanks!", "You're right, that works."},
 		},
 		"releases": {
 			func(t Tone) bool { return t.Releases },

@@ -78,3 +78,16 @@ func TestAnyBotThatReadLessThanHalfDoesNotApprove(t *testing.T) {
 		}
 	}
 }
+
+func TestAVerdictAgainstTheChangeObjectsWithoutAFinding(t *testing.T) {
+	for name, body := range map[string]string{
+		"copilot":  "<!-- ccr-overview-v2 -->\n### 🟡 Changes recommended\n\n**Findings:** None",
+		"ellipsis": "Changes requested ❌\n\nReviewed everything up to abc1234 in 2 minutes.",
+		"gitar":    "Code Review `🚫 Blocked`",
+		"sandman":  "Decision: CHANGES_REQUESTED",
+	} {
+		if got := Classify(preset(name), OnReview, body); len(got.Objections) == 0 {
+			t.Errorf("%s: %q raises no objection", name, body)
+		}
+	}
+}

@@ -135,9 +135,10 @@ func isInWords(assent *evidence.Event) bool {
 }
 
 // isOfOlderCode reports whether an event is a bot's late review of an older commit, which says nothing of the one that it approved.
+// Two commits that were both rewritten have no order.
 func (j *judge) isOfOlderCode(e, assent *evidence.Event) bool {
 	index := func(of *evidence.Event) int {
 		return slices.IndexFunc(j.pull.Commits, func(c pr.Commit) bool { return c.SHA == of.Commits.Newest })
 	}
-	return e.By.IsBot() && e.Commits.Named && !e.Commits.MayBe(assent.Commits.Newest) && !e.Commits.Are(j.pull.Head) && index(e) <= index(assent)
+	return e.By.IsBot() && e.Commits.Named && !e.Commits.MayBe(assent.Commits.Newest) && !e.Commits.Are(j.pull.Head) && index(e) < index(assent)
 }

@@ -20,8 +20,11 @@ copilot:
       - all: *open
         none: '^\[low severity\] .'
       - '^copilot reviewed\b.* generated ([1-9]\d*) (new )?comment'
-      - '^\W*(changes recommended|not ready to approve)$'
+      - &against '^\W*(changes recommended|not ready to approve)$'
       - all: ['^comments generated: ([1-9]\d*)', '^\W*ready to approve$']
+    unfit:
+      - all: *against
+        none: [*open, '\bgenerated:? [1-9]']
     only-new: '^copilot reviewed\b.* generated \d+ new comment'
     finding-sections:
       - '^\W*(suppressed comments?|comments? suppressed due to low confidence|previously missed) \([1-9]'

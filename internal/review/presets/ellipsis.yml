@@ -12,7 +12,8 @@ ellipsis:
     # Drafts that it chose not to post.
     ignored-sections: '^\d+\. '
     declined: '^\W*(skipped pr review|this pr is too (big|large) for ellipsis)'
-    findings: '^\W*changes requested\b'
+    findings: &against '^\W*changes requested\b'
+    unfit: *against
     clean:
       - all:
           - '^\W*looks good to me\W*($|(reviewed|incremental review) )'

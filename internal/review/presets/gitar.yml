@@ -7,7 +7,8 @@ gitar:
     ignored-sections: '^\W*(options$|prompt for agents|\d+ (resolved|closed)`$|rules\b)'
     working: '^\W*(\[\] ?)?(reviewing your (code|changes)|on it\W*$|gitar is working)'
     paused: '\bautomatic (processing|reviews?) (is |are )?paused'
-    findings: '^code review `\W*(changes requested|blocked)`'
+    findings: &against '^code review `\W*(changes requested|blocked)`'
+    unfit: *against
     item: '^(🚨|⚠|💡) [\w ]{1,24}: '
     settled: '^\W*\d+ (resolved|closed)`$'
     ignored-lines: '^code review `'

@@ -6,7 +6,8 @@ sandman:
   reactions: {eyes: working}
   wording:
     ignored-sections: '^previous review progress'
-    findings: '^(decision: )?changes[_ ]requested\b'
+    findings: &against '^(decision: )?changes[_ ]requested\b'
+    unfit: *against
     finding-sections: '^(blocking|important)( findings| issues)?( \(\d+\))?:?$'
     nit-sections: '^nits?( \(\d+\))?:?$'
     item: '^\W*(blocking|important|nit)\b ?[\]:(—–-]'
