@@ -101,7 +101,8 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text string) []*claim {
 	switch tone := reading.Tone; {
 	case by.App && !by.Is(r.pull.Author) && !appMayHold(p, by, reading):
-	case tone.Holds:
+	case tone.Holds, by.OnlyAuthor && !by.App && tone.BeforeMerge && reading.Label == review.Feedback && !p.reply:
+		// The author raises no findings, so what they want done first is a hold.
 		id := words.Digest(6, "hold", string(p.surface), strconv.FormatInt(p.ID, 10))
 		hold := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: text}, IDs: []string{id}}
 		return []*claim{{Event: Event{Kind: Hold, Finding: hold, Text: text}, wording: text}}

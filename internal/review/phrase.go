@@ -57,6 +57,8 @@ type phrases struct {
 	// next follows a word, open any word with that ending but a function word, and refs a phrase of another table.
 	next, open []edge
 	refs       []ref
+	// unless follows no word, and only where no phrase of another table begins.
+	unless []ref
 	// openers holds, at the start, the words with which a phrase can begin: as the first of a clause, and further on.
 	openers *[2]wordFilter
 	// index stands in for next at the start, which has many edges and is tried at every word.
@@ -142,6 +144,8 @@ func (p *phrases) link(part []string, to *phrases) {
 	default:
 		if name, ok := strings.CutPrefix(part[0], "<"); ok {
 			p.refs = append(p.refs, ref{tables[strings.TrimSuffix(name, ">")], to})
+		} else if name, ok := strings.CutPrefix(part[0], "!<"); ok {
+			p.unless = append(p.unless, ref{tables[strings.TrimSuffix(name, ">")], to})
 		} else if ending, ok := strings.CutPrefix(part[0], "*"); ok {
 			p.open = append(p.open, edge{ending, to})
 		} else {
@@ -176,6 +180,9 @@ func (p *phrases) findOpeners(into *wordFilter, at int) {
 			into[i] |= bits
 		}
 	}
+	for _, e := range p.unless {
+		e.to.findOpeners(into, at)
+	}
 	if len(p.any)+len(p.open) > 0 {
 		for i := range into {
 			into[i] = math.MaxUint64
@@ -198,6 +205,7 @@ func (p *phrases) inlineSkips() {
 		p.skip = append(p.skip[1:], other.skip...)
 		p.any, p.first, p.last = append(p.any, other.any...), append(p.first, other.first...), append(p.last, other.last...)
 		p.next, p.open, p.refs = append(p.next, other.next...), append(p.open, other.open...), append(p.refs, other.refs...)
+		p.unless = append(p.unless, other.unless...)
 	}
 	p.index = make(map[string][]*phrases, len(p.next))
 	for _, e := range p.next {
@@ -227,6 +235,11 @@ func (p *phrases) lengths(words []string, at int) (found uint64) {
 		for inner := e.table().lengths(words, at); inner != 0; inner &= inner - 1 {
 			n := bits.TrailingZeros64(inner)
 			found |= e.to.lengths(words, at+n) << n
+		}
+	}
+	for _, e := range p.unless {
+		if e.table().lengths(words, at) == 0 {
+			found |= e.to.lengths(words, at)
 		}
 	}
 	if at == len(words) {

@@ -52,13 +52,14 @@ func (p *prose) read() Reading {
 	if objects := reading.Label == Feedback || reading.Label == Ambiguous; objects && !givesWay {
 		tone.Broken, tone.Persists = states("is-broken"), states("still-there")
 	}
-	tone.BeforeMerge = p.unknown.has("before-merge")
+	tone.BeforeMerge = slices.ContainsFunc(p.sentences, sentence.setsPrecondition)
 	tone.Retracts, tone.Requests = p.unknown.has("retraction"), p.requests()
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = p.says("whole")
 	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
-	tone.Defends = tone.SmallTalk && p.says("defence") && !tone.Admits && !tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
+	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence")) &&
+		!tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
 	reading.Tone = tone
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)
 	return reading

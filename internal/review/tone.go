@@ -7,14 +7,15 @@ import (
 
 // tone says what a text does besides giving a verdict, given its label.
 func (p *prose) tone(label Label) Tone {
-	tone := Tone{Holds: p.unknown.has("hold")}
+	putsOff := func(s sentence) bool { return !s.asks && s.setsPrecondition() }
+	tone := Tone{Holds: p.unknown.has("hold") || (label == Ambiguous && slices.ContainsFunc(p.sentences, putsOff))}
 	if tone.Doubts = tone.Holds || p.unknown.has("retraction"); tone.Doubts {
 		return tone
 	}
 	releases := label != Feedback && p.releases()
 	if !p.raisesNothing() {
 		// A request is a new finding, which takes no approval back.
-		insists := label == Feedback && p.unknown.has("fault", "severe", "condition", "persistence")
+		insists := label == Feedback && p.unknown.has("fault", "severe", "condition", "persistence", "precondition")
 		return Tone{Doubts: label == Ambiguous && !releases, Insists: insists, Releases: releases}
 	}
 	const replies = formFiller | formThanks | formAgreement | formConcession | formAcknowledgement | formBareYes | formPraise | formSettled
@@ -27,6 +28,19 @@ func (p *prose) tone(label Label) Tone {
 		Withdraws:    p.known.has(formWithdrawal) && explained,
 		Agrees:       (p.known.has(formConcession) && explained) || (understood && p.known.has(formAgreement|formBareYes)),
 	}
+}
+
+// setsPrecondition reports whether a sentence wants something to come before the merge.
+func (s sentence) setsPrecondition() bool {
+	return s.unknown.without("no-precondition").has("precondition") && !s.clauses.has("optional")
+}
+
+// givesGoAhead reports whether a clause ends with a go-ahead, which "go ahead and review" does not.
+func (s sentence) givesGoAhead() bool {
+	return slices.ContainsFunc(s.clauses, func(words []string) bool {
+		parts := atConjunctions(words)
+		return (formsOf(words) | formsOf(parts[len(parts)-1])).has(formGoAhead)
+	})
 }
 
 // requests reports whether a text asks for a change, or names a fault otherwise than as one that was.
@@ -56,7 +70,7 @@ func (p *prose) aboutWork() (proposes, admits, finishes bool) {
 
 // releases reports whether a text gives a go-ahead with no condition. Only if it ends with one may it also tell of a past fault.
 func (p *prose) releases() bool {
-	if !p.known.has(formGoAhead) || p.known.has(formOtherwise) || p.unknown.has("delay", "want", "condition", "doubt", "errand") {
+	if !p.known.has(formGoAhead) || !slices.ContainsFunc(p.sentences, sentence.givesGoAhead) || p.known.has(formOtherwise) || p.unknown.has("delay", "want", "condition", "doubt", "errand") {
 		return false
 	}
 	last := p.sentences[len(p.sentences)-1]

@@ -27,12 +27,20 @@ func TestTone(t *testing.T) {
 				"I don't think we should merge this yet.", "I don't want this merged before the release.", "This has to wait until Monday.", "Please don't hit the merge button.", "Avoid merging this today.",
 				"Please wait for QA sign-off before merging this.", "Wait for #12 before merging", "Blocked on #12", "Holding this until #12 lands", "Before merging, please wait for legal.",
 				"Let's wait until the migration has run before we merge.", "This needs a security sign-off before it goes in.",
+				"Do not merge at this time", "Please do not merge in its current state", "Don't merge over the weekend", "Don't merge my PR yet", "I wouldn't merge this yet",
+				"We're not merging this until Monday", "This is not mergeable yet", "This must be merged after #12", "Do not merge these changes.", "Do not merge the migration yet.",
+				"I don't think this is ready to merge.", "I'm not comfortable merging this.", "Approved pending QA.", "LGTM once #12 lands.",
+				"I'd prefer not to merge this today.", "It is too risky to merge.", "I'm against merging this.", "Please leave the merge to me.", "Can we hold off on this?",
+				"Can we wait until Monday to merge?", "Could you not merge this yet?", "Let's park this for now.", "#12 needs to be merged first.",
 			},
 			[]string{
 				"> Do not merge\n\nWhy?", "`do not merge`", "```\n/hold\n```", "Please fix `load` before merging.", "Don't merge these two functions.", "Don't merge this with the other loop.",
 				"/hold cancel", "/unhold", "The map does not hold it.", `I removed the "do not merge" label.`, "No need to hold off.", "Git can't merge these files.", "I can't merge this, I lack permission.", "No longer on hold.",
 				"Please wait for the lock here.", "Don't hesitate to merge.", "Don't forget to merge main.", "No reason not to merge.", "The code freeze is over.", "Only merge the keys that are set.", "Avoid merging the two maps.",
 				"No need to wait for me before merging.", "Wait for the lock before merging the maps.", "No longer blocked on #12.", "The reader is blocked on the lock.",
+				"It does not merge the maps.", "This will not merge cleanly.", "Anything else before merging?", "Nothing to do before merging.", "Feel free to merge once CI is green.",
+				"Merge when ready.", "I will merge once Maya approves.", "Why is this not merged yet?", "There are no merge conflicts.", "Why not merge it?",
+				"I can't wait to merge this", "I am not allowed to merge, can you?", "Tested before merging, all good.", "LGTM pending CI.", "Don't wait for me to merge.", "We do not ship the test files.",
 			},
 		},
 		"persists": {
@@ -47,15 +55,15 @@ func TestTone(t *testing.T) {
 		},
 		"defends": {
 			func(t Tone) bool { return t.Defends },
-			[]string{"Works as intended.", "This is correct", "I tested it, it works"},
-			[]string{"Works now.", "Fixed, the tests pass.", "That is correct.", "Thanks!", "You're right, that works."},
+			[]string{"Works as intended.", "This is correct", "I tested it, it works", "I checked, no issues.", "Yes, I tested it locally."},
+			[]string{"Works now.", "Fixed, the tests pass.", "Thanks!", "You're right, that works."},
 		},
 		"releases": {
 			func(t Tone) bool { return t.Releases },
 			[]string{"OK to merge.", "go ahead", "/unhold", "/hold cancel", "ready to merge now", "Legal signed it off, go ahead.", "Lifting my hold.", "The bug was on my side. OK to merge."},
 			[]string{
 				"OK to merge once CI passes.", "OK to merge?", "Not OK to merge.", "Go ahead and rewrite it.", "> OK to merge", "Fix `load`, then go ahead.", "Next Monday, go ahead.",
-				"OK to merge. Just kidding.", "Thanks!", "If Maya agrees, go ahead.",
+				"OK to merge. Just kidding.", "Thanks!", "If Maya agrees, go ahead.", "Go ahead and review.", "Go ahead and merge the other PR.",
 			},
 		},
 		"acknowledges": {

@@ -119,6 +119,11 @@ func grantsFinding(reply *evidence.Event) bool {
 	return reply.Reading != nil && (reply.Reading.Tone.Admits || reply.Reading.Tone.Broken || reply.Reading.Tone.Proposes)
 }
 
+// deniesFinding reports whether a dispute is surely one. Small talk such as "looks good" may welcome the suggestion.
+func deniesFinding(dispute *evidence.Event) bool {
+	return !grantsFinding(dispute) && (dispute.Reading == nil || !dispute.Reading.Tone.SmallTalk)
+}
+
 // othersWords returns, in order, what others wrote between a finding and a reply by its author, and what that reply may
 // answer: all in the finding's thread, the answers to it, and the offers at the top level.
 func (j *judge) othersWords(f *Finding, reply *evidence.Event) []*evidence.Event {

@@ -119,7 +119,7 @@ func (j *judge) botCovers(approval *evidence.Event, f *Finding) bool {
 	if (!otherCommit && !askedSince) || (approval.IsBareNits() && !approval.Commits.Are(j.pull.Head)) {
 		return false
 	}
-	if f.Action() == review.Disputed && !grantsFinding(f.Answer) && approval.After(f.Answer) {
+	if f.Action() == review.Disputed && deniesFinding(f.Answer) && approval.After(f.Answer) {
 		return true
 	}
 	if approval.Reading.OnlyNew || approval.IsBareNits() {

@@ -108,11 +108,24 @@ func saysMore(e *evidence.Event) bool {
 	return e.Kind.IsStatement()
 }
 
+// keepsAlive reports whether a reply to a dispute holds to the finding. A person's words with no doubt in them, such as
+// "I'll get back to you", leave the turn with that person, where it has a deadline.
+func keepsAlive(reply *evidence.Event) bool {
+	switch reply.Kind {
+	case evidence.Withdraw, evidence.Notice, evidence.Working:
+		return false
+	case evidence.Unclear:
+		if !reply.By.IsBot() && !reply.Reading.Tone.Doubts {
+			return false
+		}
+	}
+	return saysMore(reply) && !reply.Reading.Tone.Agrees
+}
+
 // insistsOn reports whether an event, which follows an answer to its author's finding, insists on that finding.
 func (j *judge) insistsOn(e *evidence.Event, f *Finding) bool {
 	if e.Source.Thread != nil {
-		return e.Source.Thread == f.Thread() && saysMore(e) && e.Kind != evidence.Withdraw && !e.Reading.Tone.Agrees &&
-			e.Kind != evidence.Notice && e.Kind != evidence.Working
+		return e.Source.Thread == f.Thread() && keepsAlive(e)
 	}
 	if e.Kind != evidence.Object || e.Reading.Verdict || e.Source.Medium != evidence.InPost || !f.OnHead {
 		return e.Kind == evidence.RequestChanges

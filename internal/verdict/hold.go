@@ -33,6 +33,9 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return e.Command.Verb == evidence.Resume && hold.Raised.Finding.ExplainsPause
 	case !e.Kind.IsAssent(), j.approvesPlan(e, hold):
 		return false
+	case !e.Formal && !e.By.IsBot() && !e.Reading.Tone.OfWhole && !e.Reading.Tone.Releases && !e.Reading.Tone.Withdraws:
+		// A bare "👍" or "fine by me" may answer anything.
+		return false
 	case thread != nil:
 		// "Go ahead" in another thread is about that thread.
 		return thread == hold.Thread() && !j.approvesDroppedChange(e, hold)

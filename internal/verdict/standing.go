@@ -196,7 +196,7 @@ func (j *judge) isAnswer(e *evidence.Event) bool {
 	}
 	thread := j.byThread[e.Source.Thread]
 	opened := slices.ContainsFunc(thread, func(raise *evidence.Event) bool { return raise.Kind == evidence.Raise && raise.By == e.By })
-	return opened && saysMore(e) && !e.Reading.Tone.Agrees && slices.ContainsFunc(thread, func(answer *evidence.Event) bool {
+	return opened && keepsAlive(e) && slices.ContainsFunc(thread, func(answer *evidence.Event) bool {
 		return answer.Kind == evidence.Answer && (answer.Reply.Action == review.Disputed || answer.Reply.Action == review.Unclear) && e.After(answer)
 	})
 }
