@@ -79,7 +79,7 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 			answers, reviews = r.rolesInReply(p, reading)
 		}
 		if answers {
-			onMerge = append(onMerge, authorsAnswer(reading, text))
+			onMerge = append(onMerge, authorsAnswer(reading, text, r.followsQuestion(p)))
 		}
 		if !reviews {
 			return append(onMerge, &claim{Event: Event{Kind: Notice, Reading: reading, Text: text}})
@@ -101,7 +101,7 @@ func (r *reader) statementIn(p *post, by *Author, text string) []*claim {
 func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text string) []*claim {
 	switch tone := reading.Tone; {
 	case by.App && !by.Is(r.pull.Author) && !appMayHold(p, by, reading):
-	case tone.Holds, by.OnlyAuthor && !by.App && tone.BeforeMerge && reading.Label == review.Feedback && !p.reply:
+	case tone.Holds, by.OnlyAuthor && !by.App && tone.BeforeMerge && reading.Label == review.Feedback:
 		// The author raises no findings, so what they want done first is a hold.
 		id := words.Digest(6, "hold", string(p.surface), strconv.FormatInt(p.ID, 10))
 		hold := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: text}, IDs: []string{id}}
@@ -192,10 +192,17 @@ func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {
 	return Notice
 }
 
-// authorsAnswer reads the author's reply in a thread: a dispute, unless it only acknowledges.
-func authorsAnswer(reading *review.Reading, text string) *claim {
+// followsQuestion reports whether a reply is the first to a question that asks for no change, such as "Is this intended?"
+func (r *reader) followsQuestion(p *post) bool {
+	comments := p.thread.Comments
+	asked := strings.TrimSpace(comments[0].Body)
+	return len(comments) > 1 && comments[1].ID == p.ID && strings.HasSuffix(asked, "?") && r.sources.Facts.Classify(nil, onInline, asked).Label == review.Ambiguous
+}
+
+// authorsAnswer reads the author's reply in a thread: a dispute, unless it only acknowledges. To a question, "Yes" does more.
+func authorsAnswer(reading *review.Reading, text string, toQuestion bool) *claim {
 	reply := &Reply{Action: review.Disputed}
-	if tone := reading.Tone; ((tone.Acknowledges || tone.SmallTalk) && !tone.Defends) || strings.TrimSpace(text) == "" {
+	if tone := reading.Tone; ((tone.Acknowledges || tone.SmallTalk) && !tone.Defends && (!toQuestion || !tone.Nods)) || strings.TrimSpace(text) == "" {
 		reply.Action = ""
 	}
 	return &claim{Event: Event{Kind: Answer, Reply: reply, Reading: reading, Text: text}, key: string(reply.Action) + " " + strconv.FormatBool(reading.Tone.Proposes)}

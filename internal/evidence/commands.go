@@ -100,7 +100,7 @@ func parseCommand(fields []string) *Command {
 
 // answerByCommand reads `/reviewloop answer ID TEXT`. The text may open with an action and a colon, as in "fixed: …".
 func (r *reader) answerByCommand(command *Command) *claim {
-	answer := authorsAnswer(r.sources.Facts.Classify(nil, onInline, command.Reason), command.Reason)
+	answer := authorsAnswer(r.sources.Facts.Classify(nil, onInline, command.Reason), command.Reason, false)
 	opening, _, _ := strings.Cut(strings.ToLower(command.Reason), ":")
 	switch action := review.Action(opening); action {
 	case review.Fixed:

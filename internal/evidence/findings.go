@@ -72,8 +72,9 @@ func (r *reader) threadFinding(p *post, by *Author, reading *review.Reading, tex
 	}
 	_, suggests := review.Suggestion(text)
 	vague := reading.Label == review.Ambiguous && !suggests
+	seemsNotice := reading.Label == review.Unavailable || (reading.Label == review.Boilerplate && !reading.Tone.SmallTalk && !reading.Tone.Withdraws)
 	switch tone := reading.Tone; {
-	case tone.Aimless && !p.reply && !by.IsBot():
+	case !p.reply && !by.IsBot() && (tone.Aimless || seemsNotice):
 		// A person opens a thread for a reason, and this is not praise.
 		vague = true
 	case p.reply && tone.Withdraws, reading.Label != review.Feedback && reading.Label != review.Nit && reading.Label != review.Ambiguous:

@@ -115,7 +115,7 @@ func (p planner) askRequesters() *Step {
 	for _, request := range p.verdict.ChangeRequests {
 		key, target := p.requesterKey(request), pr.Reviewer{Account: request.By.Account}
 		onPanel := slices.ContainsFunc(p.reviewers(), func(r reviewer) bool {
-			return slices.Contains(request.By.Reviewers, r.Name) && r.stance != verdict.Approving
+			return slices.Contains(request.By.Reviewers, r.Name) && r.stance != verdict.Approving && (r.Final || !p.verdict.Quorum)
 		})
 		switch {
 		case onPanel, request.By.App, request.By.Login == "", !request.By.IsHeard(), p.isAuthorsTurn(request):

@@ -57,6 +57,7 @@ func (p *prose) read() Reading {
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = p.says("whole")
+	tone.Nods = tone.SmallTalk && p.known&^(formFiller|formThanks|formAgreement|formBareYes) == 0 && !p.says("yielding")
 	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
 	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence")) &&
 		!tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
@@ -213,7 +214,7 @@ func (p *prose) notice() (Reading, bool) {
 			return Reading{}, false
 		}
 	}
-	if len(said) == 0 || said.hasWord(wordCode) || len(p.suggestions) > 0 || p.partial {
+	if len(said) == 0 || said.hasWord(wordCode) || (p.inline && said.without("broken", "quota").namesCode()) || len(p.suggestions) > 0 || p.partial {
 		return Reading{}, false
 	}
 	other := func(words []string) bool {

@@ -73,6 +73,8 @@ type Tone struct {
 	SmallTalk bool
 	// Aimless is set for small talk that shows no contentment either, such as "Here too", and Defends for that which says that the code is right.
 	Aimless, Defends bool
+	// Nods is set for small talk such as "OK" or "👍", which may answer anything.
+	Nods bool
 	// Doubts is set if it doubts, objects or takes something back.
 	Doubts bool
 	// Insists is set if it reports a fault, sets a condition or presses a request, and does not merely suggest.

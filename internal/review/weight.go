@@ -36,7 +36,7 @@ func (tc textContext) weigh(s *sentence) weight {
 		return weightKnown
 	case len(said) == 0:
 		return weightDoubt
-	case s.known.has(formNitMark) || said.has("optional"):
+	case s.known.has(formNitMark) || (said.has("optional") && !said.has("fault")):
 		if !said.has("severe", "hold", "retraction") {
 			return s.weighRemark()
 		}

@@ -23,7 +23,7 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 			continue
 		}
 		switch tone := e.Reading.Tone; {
-		case (e.Kind == evidence.Withdraw && !j.approvesPlan(e, f)) || j.concedes(e, f):
+		case (e.Kind == evidence.Withdraw && !j.approvesPlan(e, f) && (!mayAnswerAnything(e) || !e.Commits.MayBe(f.Raised.Commits.Newest))) || j.concedes(e, f):
 			reopens := func(said *evidence.Event) bool {
 				return said.After(e) && (grantsFinding(said) || said.Kind == evidence.Object)
 			}
@@ -105,7 +105,7 @@ func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
 // concedes reports whether words such as "good point" give way. They do only after a dispute, where nobody
 // has spoken of a fix or objected too: they may otherwise agree with that.
 func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
-	if !e.Reading.Tone.Agrees || f.Action() != review.Disputed || !e.After(f.Answer) || e.Source.PostedAt.Before(f.Answer.At.At) {
+	if !e.Reading.Tone.Agrees || e.Reading.Tone.Nods || f.Action() != review.Disputed || !e.After(f.Answer) || e.Source.PostedAt.Before(f.Answer.At.At) {
 		return false
 	}
 	return !j.answersPlan(e, slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {
@@ -117,6 +117,12 @@ func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
 // grantsFinding reports whether a reply admits the fault or speaks of a fix, and so does not simply dispute it.
 func grantsFinding(reply *evidence.Event) bool {
 	return reply.Reading != nil && (reply.Reading.Tone.Admits || reply.Reading.Tone.Broken || reply.Reading.Tone.Proposes)
+}
+
+// mayAnswerAnything reports whether a person's assent, such as a bare "👍" or "fine by me", does not say what it is to.
+func mayAnswerAnything(assent *evidence.Event) bool {
+	tone := assent.Reading.Tone
+	return !assent.Formal && !assent.By.IsBot() && assent.Source.Medium == evidence.InPost && !tone.OfWhole && !tone.Releases && !tone.Withdraws
 }
 
 // deniesFinding reports whether a dispute is surely one. Small talk such as "looks good" may welcome the suggestion.

@@ -63,7 +63,7 @@ func (j *judge) followDiscussion(f *Finding) {
 			// It is a maintainer who decides on nits.
 		case action != "" && !f.IsHold():
 			f.Answer = e
-		case grantsFinding(e) && f.Action() != review.Deferred:
+		case grantsFinding(e) && !e.Reading.Tone.Nods && f.Action() != review.Deferred:
 			f.Answer = nil
 		}
 	}

@@ -31,10 +31,7 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return false
 	case e.Kind == evidence.Order:
 		return e.Command.Verb == evidence.Resume && hold.Raised.Finding.ExplainsPause
-	case !e.Kind.IsAssent(), j.approvesPlan(e, hold):
-		return false
-	case !e.Formal && !e.By.IsBot() && !e.Reading.Tone.OfWhole && !e.Reading.Tone.Releases && !e.Reading.Tone.Withdraws:
-		// A bare "👍" or "fine by me" may answer anything.
+	case !e.Kind.IsAssent(), mayAnswerAnything(e), j.approvesPlan(e, hold):
 		return false
 	case thread != nil:
 		// "Go ahead" in another thread is about that thread.
