@@ -192,11 +192,10 @@ func kindOf(p *post, reading *review.Reading, findings []*claim) Kind {
 	return Notice
 }
 
-// followsQuestion reports whether a reply is the first to a question that asks for no change, such as "Is this intended?"
+// followsQuestion reports whether a reply is the first to a question such as "Is this intended?"
 func (r *reader) followsQuestion(p *post) bool {
 	comments := p.thread.Comments
-	asked := strings.TrimSpace(comments[0].Body)
-	return len(comments) > 1 && comments[1].ID == p.ID && strings.HasSuffix(asked, "?") && r.sources.Facts.Classify(nil, onInline, asked).Label == review.Ambiguous
+	return len(comments) > 1 && comments[1].ID == p.ID && r.sources.Facts.Classify(nil, onInline, comments[0].Body).Tone.AsksYesOrNo
 }
 
 // authorsAnswer reads the author's reply in a thread: a dispute, unless it only acknowledges. To a question, "Yes" does more.

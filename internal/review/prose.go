@@ -57,6 +57,10 @@ func (p *prose) read() Reading {
 	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = p.says("whole")
+	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
+	if n := len(p.sentences); n > 0 {
+		tone.AsksYesOrNo = p.sentences[n-1].asks && p.sentences[n-1].clauses.has("yes-or-no")
+	}
 	tone.Nods = tone.SmallTalk && p.known&^(formFiller|formThanks|formAgreement|formBareYes) == 0 && !p.says("yielding")
 	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
 	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence")) &&

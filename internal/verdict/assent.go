@@ -23,7 +23,7 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 			continue
 		}
 		switch tone := e.Reading.Tone; {
-		case (e.Kind == evidence.Withdraw && !j.approvesPlan(e, f) && (!mayAnswerAnything(e) || !e.Commits.MayBe(f.Raised.Commits.Newest))) || j.concedes(e, f):
+		case (e.Kind == evidence.Withdraw && !j.mayWelcomePromise(e, f)) || j.concedes(e, f):
 			reopens := func(said *evidence.Event) bool {
 				return said.After(e) && (grantsFinding(said) || said.Kind == evidence.Object)
 			}
@@ -33,7 +33,7 @@ func (j *judge) withdrawal(f *Finding) *evidence.Event {
 			if slices.ContainsFunc(j.byAuthor[e.By], retracts) || (agreement != nil && slices.ContainsFunc(j.othersWords(f, agreement), reopens)) {
 				return nil
 			}
-			if j.approvesDroppedChange(e, f) {
+			if j.approvesDroppedChange(e, f) || j.mayMeanLaterPoint(e, f) {
 				return nil
 			}
 			return e
@@ -119,10 +119,17 @@ func grantsFinding(reply *evidence.Event) bool {
 	return reply.Reading != nil && (reply.Reading.Tone.Admits || reply.Reading.Tone.Broken || reply.Reading.Tone.Proposes)
 }
 
-// mayAnswerAnything reports whether a person's assent, such as a bare "👍" or "fine by me", does not say what it is to.
-func mayAnswerAnything(assent *evidence.Event) bool {
-	tone := assent.Reading.Tone
-	return !assent.Formal && !assent.By.IsBot() && assent.Source.Medium == evidence.InPost && !tone.OfWhole && !tone.Releases && !tone.Withdraws
+// mayWelcomePromise reports whether an assent may be to a fix that is still to come. A bare one needs a push before it.
+func (j *judge) mayWelcomePromise(assent *evidence.Event, f *Finding) bool {
+	return j.approvesPlan(assent, f) || (assent.MayAnswerAnything() && assent.Commits.MayBe(f.Raised.Commits.Newest))
+}
+
+// mayMeanLaterPoint reports whether a reply that gives way may be about a further point, which its author has raised in the thread since a finding.
+func (j *judge) mayMeanLaterPoint(reply *evidence.Event, f *Finding) bool {
+	return !reply.Reading.Tone.OfWhole && slices.ContainsFunc(j.byThread[f.Thread()], func(e *evidence.Event) bool {
+		between := e.By == f.Raised.By && e.After(f.Raised) && reply.After(e) && e.Source.ID != f.Raised.Source.ID
+		return between && (e.Kind == evidence.Object || e.Kind == evidence.Nitpick) && (f.IsHold() || e.Reading.Tone.Adds)
+	})
 }
 
 // deniesFinding reports whether a dispute is surely one. Small talk such as "looks good" may welcome the suggestion.

@@ -67,8 +67,7 @@ func (j *judge) approvalCloses(approval *evidence.Event, f *Finding) bool {
 	case !approval.After(f.Raised), isQualified(approval), by.IsBot() && !j.botCovers(approval, f):
 	case approval.Source.Medium == evidence.InReaction:
 		// A reaction has no words with which to take a finding back.
-	case mayAnswerAnything(approval) && approval.Commits.MayBe(f.Raised.Commits.Newest):
-		// Nothing has been pushed, so it may only welcome a promise.
+	case approval.MayAnswerAnything() && j.mayWelcomePromise(approval, f):
 	case by.Is(pr.Actions) && len(by.Reviewers) == 0:
 		// Every workflow shares this login.
 	default:

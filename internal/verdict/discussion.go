@@ -115,7 +115,7 @@ func keepsAlive(reply *evidence.Event) bool {
 	case evidence.Withdraw, evidence.Notice, evidence.Working:
 		return false
 	case evidence.Unclear:
-		if !reply.By.IsBot() && !reply.Reading.Tone.Doubts {
+		if tone := reply.Reading.Tone; !reply.By.IsBot() && (!tone.Doubts || tone.Postpones) {
 			return false
 		}
 	}

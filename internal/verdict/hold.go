@@ -31,11 +31,11 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return false
 	case e.Kind == evidence.Order:
 		return e.Command.Verb == evidence.Resume && hold.Raised.Finding.ExplainsPause
-	case !e.Kind.IsAssent(), mayAnswerAnything(e), j.approvesPlan(e, hold):
+	case !e.Kind.IsAssent(), e.MayAnswerAnything(), j.approvesPlan(e, hold):
 		return false
 	case thread != nil:
 		// "Go ahead" in another thread is about that thread.
-		return thread == hold.Thread() && !j.approvesDroppedChange(e, hold)
+		return thread == hold.Thread() && !j.approvesDroppedChange(e, hold) && !j.mayMeanLaterPoint(e, hold)
 	case e.Kind != evidence.Approve:
 		return true
 	}
