@@ -59,21 +59,40 @@ func discountGoAheads(events []*Event) (discounted []string) {
 }
 
 // markSeconds marks each "Agreed" or "+1" at the top level that follows someone else's objection there, small talk aside.
-// That approves nothing, and neither does a nod to someone's plea for a review.
+// A bare nod approves only if, since the request, nobody else has said anything that it may answer.
 func markSeconds(events []*Event) {
 	var last *Event
+	var sinceRequest []*Event
 	for _, e := range events {
-		if !e.IsTalk() || e.Source.Thread != nil {
-			continue
-		}
-		objected := last != nil && last.By != e.By && ((last.Kind == Object && !last.By.OnlyAuthor) || last.Reading.Tone.Broken || last.Reading.Tone.Holds)
-		nods := e.MayAnswerAnything() && e.Reading.Tone.Nods
-		e.Seconds = objected && (nods || (e.Reading.Tone.Agrees && !e.Kind.IsAssent()))
-		if nods && (objected || (last != nil && last.By != e.By && last.Reading.Tone.Invites)) {
-			e.Kind = Unclear
-		}
-		if !e.Reading.Tone.SmallTalk || e.Reading.Tone.Finishes || e.Kind.IsAssent() {
-			last = e
+		switch {
+		case e.Kind == Request && e.Ignored == "":
+			sinceRequest = nil
+		case e.Kind == Dismissed, e.Kind == Aside && e.Ignored == "":
+			sinceRequest = append(sinceRequest, e)
+		case e.IsTalk() && e.Source.Thread == nil:
+			tone := e.Reading.Tone
+			nods := e.MayAnswerAnything() && tone.Nods
+			e.Seconds = last != nil && last.By != e.By && last.objects() && (nods || ((tone.Agrees || (tone.Admits && !tone.Finishes)) && !e.Kind.IsAssent()))
+			if nods && (e.Seconds || slices.ContainsFunc(sinceRequest, func(said *Event) bool { return said.By != e.By && said.mayDrawNod() })) {
+				e.Kind = Unclear
+			}
+			if sinceRequest = append(sinceRequest, e); !tone.SmallTalk || tone.Finishes || e.Kind.IsAssent() {
+				last = e
+			}
 		}
 	}
+}
+
+// objects reports whether a statement speaks against the change.
+func (e *Event) objects() bool {
+	return e.Kind == RequestChanges || (e.Kind == Object && !e.By.OnlyAuthor) || e.Reading.Tone.Broken || e.Reading.Tone.Holds
+}
+
+// mayDrawNod reports whether it is anything but an assent, small talk or the word that the work is done.
+func (e *Event) mayDrawNod() bool {
+	if e.Reading == nil || e.Kind == RequestChanges {
+		return true
+	}
+	tone := e.Reading.Tone
+	return tone.Invites || (!e.Kind.IsAssent() && !tone.SmallTalk && !tone.Finishes)
 }

@@ -58,12 +58,11 @@ func (p *prose) read() Reading {
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = p.says("whole")
 	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
-	if n := len(p.sentences); n > 0 {
-		tone.AsksYesOrNo = p.sentences[n-1].asks && p.sentences[n-1].clauses.has("yes-or-no")
-	}
+	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
+	tone.DeniesFault = p.says("all-is-well") || p.says("refusal")
 	tone.Nods = tone.SmallTalk && p.known&^(formFiller|formThanks|formAgreement|formBareYes) == 0 && !p.says("yielding")
 	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
-	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence")) &&
+	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence") || p.says("needless")) &&
 		!tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
 	reading.Tone = tone
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)

@@ -89,10 +89,12 @@ type Tone struct {
 	Broken, Persists bool
 	// Proposes is set if it asks any other question or speaks of work to come, and Admits if it grants a fault or speaks of its fix.
 	Proposes, Admits bool
-	// Postpones is set if its writer will answer later, Invites if it asks for a review, and AsksYesOrNo if it ends with such a question.
+	// Postpones is set if its writer will answer later, Invites if it asks for a review, and AsksYesOrNo if it has such a question.
 	Postpones, Invites, AsksYesOrNo bool
 	// Adds is set if it marks a further point, as "also" and "nit" do.
 	Adds bool
+	// DeniesFault is set if anything in it can be read as saying that the code is right, or will not be changed.
+	DeniesFault bool
 	// Finishes is set if it says that something has been done, or asks for a verdict.
 	Finishes bool
 	// OfWhole is set if it speaks of the merge, an approval or a hold, and so not only of one point.

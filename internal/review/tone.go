@@ -24,8 +24,8 @@ func (p *prose) tone(label Label) Tone {
 	return Tone{
 		SmallTalk:    understood && !p.known.has(formWithdrawal) && !anyLine(p.ownLines, (*line).isQuotation),
 		Releases:     releases,
-		Acknowledges: p.known.has(formAcknowledgement) || (understood && p.known != 0 && p.known&^replies == 0),
-		Withdraws:    p.known.has(formWithdrawal) && explained,
+		Acknowledges: (p.known.has(formAcknowledgement) && !p.unknown.has("refusal", "as-meant")) || (understood && p.known != 0 && p.known&^replies == 0),
+		Withdraws:    p.known.has(formWithdrawal) && explained && (understood || p.says("giving-up") || p.says("all-is-well")),
 		Agrees:       (p.known.has(formConcession) && explained) || (understood && p.known.has(formAgreement|formBareYes)),
 	}
 }

@@ -108,6 +108,10 @@ func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
 	if !e.Reading.Tone.Agrees || e.Reading.Tone.Nods || f.Action() != review.Disputed || !e.After(f.Answer) || e.Source.PostedAt.Before(f.Answer.At.At) {
 		return false
 	}
+	// Any other reply counts as a dispute too, though it may propose another fix.
+	if said := f.Answer.Reading; said != nil && !f.Answer.Reply.Ours && !said.Tone.DeniesFault && !said.Tone.Defends {
+		return false
+	}
 	return !j.answersPlan(e, slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {
 		joinsIn := said.Source.Thread != nil && said.By != f.Answer.By && saysMore(said) && said.After(f.Answer)
 		return joinsIn || grantsFinding(said)

@@ -108,14 +108,14 @@ func saysMore(e *evidence.Event) bool {
 	return e.Kind.IsStatement()
 }
 
-// keepsAlive reports whether a reply to a dispute holds to the finding. A person's words with no doubt in them, such as
+// keepsAlive reports whether a reply to a dispute holds to the finding. A person's unclear words, such as
 // "I'll get back to you", leave the turn with that person, where it has a deadline.
 func keepsAlive(reply *evidence.Event) bool {
 	switch reply.Kind {
 	case evidence.Withdraw, evidence.Notice, evidence.Working:
 		return false
 	case evidence.Unclear:
-		if tone := reply.Reading.Tone; !reply.By.IsBot() && (!tone.Doubts || tone.Postpones) {
+		if tone := reply.Reading.Tone; !reply.By.IsBot() && (!(tone.Broken || tone.Retracts) || tone.Postpones) {
 			return false
 		}
 	}
