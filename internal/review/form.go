@@ -147,7 +147,7 @@ func (s *sentence) classifyClauses() {
 	}
 }
 
-// atConjunctions cuts a clause at "and" and "so", and before "but".
+// atConjunctions cuts a clause at "and" and "so", and before "but" and "now that".
 func atConjunctions(clause []string) clauses {
 	var parts clauses
 	from := 0
@@ -156,7 +156,7 @@ func atConjunctions(clause []string) clauses {
 		case i == from:
 		case word == "and", word == "so" && !slices.Contains([]string{"far", "much", "long"}, clause[i+1]):
 			parts, from = append(parts, clause[from:i]), i+1
-		case word == "but":
+		case word == "but", word == "now" && clause[i+1] == "that":
 			parts, from = append(parts, clause[from:i]), i
 		}
 	}

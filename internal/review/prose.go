@@ -59,6 +59,7 @@ func (p *prose) read() Reading {
 	tone.OfWhole = p.says("whole")
 	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
 	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
+	tone.LetsBe = tone.Withdraws && p.says("leave")
 	tone.DeniesFault = p.says("all-is-well") || p.says("refusal")
 	tone.Nods = tone.SmallTalk && p.known&^(formFiller|formThanks|formAgreement|formBareYes) == 0 && !p.says("yielding")
 	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")

@@ -107,6 +107,8 @@ type Tone struct {
 	Acknowledges bool
 	// Withdraws is set if it gives up its author's finding, and Agrees if it only accepts what was said before it.
 	Withdraws, Agrees bool
+	// LetsBe is set for a withdrawal such as "Leave it as is", which can be said of a side issue too.
+	LetsBe bool
 }
 
 // rejecting adds a verdict against the change, which also takes an earlier approval back.

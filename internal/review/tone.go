@@ -39,6 +39,9 @@ func (s sentence) setsPrecondition() bool {
 func (s sentence) givesGoAhead() bool {
 	return slices.ContainsFunc(s.clauses, func(words []string) bool {
 		parts := atConjunctions(words)
+		if last := len(parts) - 1; last > 0 && parts[last][0] == "now" {
+			parts = parts[:last]
+		}
 		return (formsOf(words) | formsOf(parts[len(parts)-1])).has(formGoAhead)
 	})
 }
@@ -71,6 +74,10 @@ func (p *prose) aboutWork() (proposes, admits, finishes bool) {
 // releases reports whether a text gives a go-ahead with no condition. Only if it ends with one may it also tell of a past fault.
 func (p *prose) releases() bool {
 	if !p.known.has(formGoAhead) || !slices.ContainsFunc(p.sentences, sentence.givesGoAhead) || p.known.has(formOtherwise) || p.unknown.has("delay", "want", "condition", "doubt", "errand") {
+		return false
+	}
+	// Other words may say what a bare "go ahead" is for.
+	if len(p.unknown) > 0 && !p.says("whole") && !p.unknown.has("finished") {
 		return false
 	}
 	last := p.sentences[len(p.sentences)-1]

@@ -81,7 +81,7 @@ func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
 }
 
 func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
-	if e.Formal || e.Reading.Tone.Withdraws || (e.Reading.Tone.Releases && e.Reading.Tone.OfWhole) {
+	if tone := e.Reading.Tone; e.Formal || (tone.Withdraws && !tone.LetsBe) || (tone.Releases && tone.OfWhole) {
 		return false
 	}
 	unchangedSince := func(commit pr.SHA) bool {
