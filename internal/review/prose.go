@@ -33,9 +33,9 @@ func newProse(d *document, lines []line, tc textContext) *prose {
 
 func (p *prose) has(w weight) bool { return slices.Contains(p.weights, w) }
 
-// says reports whether any clause, known or not, has a phrase of the named table.
-func (p *prose) says(name string) bool {
-	return slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has(name) })
+// says reports whether any clause, known or not, has a phrase of one of the named tables.
+func (p *prose) says(names ...string) bool {
+	return slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.clauses.has(names...) })
 }
 
 // read returns its label and its tone.
@@ -54,18 +54,8 @@ func (p *prose) read() Reading {
 	}
 	tone.BeforeMerge = slices.ContainsFunc(p.sentences, sentence.setsPrecondition)
 	tone.Retracts, tone.Requests = p.unknown.has("retraction"), p.requests()
-	tone.Proposes, tone.Admits, tone.Finishes = p.aboutWork()
-	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.OfWhole = p.says("whole")
-	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
-	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
-	tone.LetsBe = tone.Withdraws && p.says("leave")
-	tone.DeniesFault = p.says("all-is-well") || p.says("refusal")
-	tone.Nods = tone.SmallTalk && p.known&^(formFiller|formThanks|formAgreement|formBareYes) == 0 && !p.says("yielding")
-	tone.Aimless = tone.SmallTalk && p.known != 0 && (p.known&^(formFiller|formAcknowledgement) == 0 || p.says("needless")) && !p.says("contentment")
-	tone.Defends = tone.SmallTalk && (p.known.has(formApproval|formWeakApproval|formCheck) || p.says("defence") || p.says("needless")) &&
-		!tone.Agrees && !p.known.has(formAcknowledgement) && !p.says("by-now")
-	reading.Tone = tone
+	reading.Tone = p.asReply(tone)
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)
 	return reading
 }

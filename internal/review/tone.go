@@ -25,7 +25,7 @@ func (p *prose) tone(label Label) Tone {
 		SmallTalk:    understood && !p.known.has(formWithdrawal) && !anyLine(p.ownLines, (*line).isQuotation),
 		Releases:     releases,
 		Acknowledges: (p.known.has(formAcknowledgement) && !p.unknown.has("refusal", "as-meant")) || (understood && p.known != 0 && p.known&^replies == 0),
-		Withdraws:    p.known.has(formWithdrawal) && explained && (understood || p.says("giving-up") || p.says("all-is-well")),
+		Withdraws:    p.known.has(formWithdrawal) && explained && (understood || p.says("giving-up", "all-is-well")),
 		Agrees:       (p.known.has(formConcession) && explained) || (understood && p.known.has(formAgreement|formBareYes)),
 	}
 }
@@ -55,20 +55,6 @@ func (p *prose) requests() bool {
 		}
 	}
 	return len(p.suggestions) > 0
-}
-
-// aboutWork reports whether a text speaks of work to come, grants a fault, or says that the work is done.
-func (p *prose) aboutWork() (proposes, admits, finishes bool) {
-	var all clauses
-	for _, s := range p.sentences {
-		if s.asks && s.clauses.has("asks-for-verdict") {
-			finishes = true
-			continue
-		}
-		all, proposes = append(all, s.clauses...), proposes || s.asks
-	}
-	proposes = proposes || len(p.suggestions) > 0 || all.without("refusal").has("proposal")
-	return proposes, all.has("admission") && !all.has("refusal"), !proposes && (finishes || all.has("finished"))
 }
 
 // releases reports whether a text gives a go-ahead with no condition. Only if it ends with one may it also tell of a past fault.

@@ -115,7 +115,7 @@ func keepsAlive(reply *evidence.Event) bool {
 	case evidence.Withdraw, evidence.Notice, evidence.Working:
 		return false
 	case evidence.Unclear:
-		if tone := reply.Reading.Tone; !reply.By.IsBot() && (!(tone.Broken || tone.Retracts) || tone.Postpones) {
+		if tone := reply.Reading.Tone; !reply.By.IsBot() && ((!tone.Broken && !tone.Retracts) || tone.Postpones) {
 			return false
 		}
 	}
