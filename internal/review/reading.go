@@ -91,6 +91,8 @@ type Tone struct {
 	Proposes, Admits bool
 	// Postpones is set if its writer will answer later, Invites if it asks for a review, and AsksYesOrNo if it has such a question.
 	Postpones, Invites, AsksYesOrNo bool
+	// Presses is set if it is only a question that asks for the review or the merge.
+	Presses bool
 	// Adds is set if it marks a further point, as "also" and "nit" do.
 	Adds bool
 	// DeniesFault is set if anything in it can be read as saying that the code is right, or will not be changed.
@@ -107,6 +109,8 @@ type Tone struct {
 	Acknowledges bool
 	// Withdraws is set if it gives up its author's finding, and Agrees if it only accepts what was said before it.
 	Withdraws, Agrees bool
+	// Outargued is set for agreement such as "Fair enough", which shows by itself that it follows a denial.
+	Outargued bool
 	// LetsBe is set for a withdrawal such as "Leave it as is", which can be said of a side issue too.
 	LetsBe bool
 }

@@ -10,6 +10,8 @@ func (p *prose) asReply(tone Tone) Tone {
 	tone.Finishes = tone.Finishes && !tone.Broken
 	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
 	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
+	tone.Outargued = tone.Agrees && p.says("outargued")
+	tone.Presses = len(p.sentences) == 1 && p.sentences[0].asks && p.says("asks-for-verdict")
 	tone.LetsBe = tone.Withdraws && p.says("leave")
 	tone.DeniesFault = p.says("all-is-well", "refusal")
 	if !tone.SmallTalk {
@@ -34,5 +36,6 @@ func (p *prose) aboutWork() (proposes, admits, finishes bool) {
 		all, proposes = append(all, s.clauses...), proposes || s.asks
 	}
 	proposes = proposes || len(p.suggestions) > 0 || all.without("refusal").has("proposal")
-	return proposes, all.has("admission") && !all.has("refusal"), !proposes && (finishes || all.has("finished"))
+	namesFault := p.unknown.has("fault") && !all.has("negation", "all-is-well")
+	return proposes, (namesFault || all.has("admission")) && !all.has("refusal"), !proposes && (finishes || all.has("finished"))
 }

@@ -13,7 +13,7 @@ func (p *prose) tone(label Label) Tone {
 		return tone
 	}
 	releases := label != Feedback && p.releases()
-	if !p.raisesNothing() {
+	if !p.raisesNothing() && !p.refutes() {
 		// A request is a new finding, which takes no approval back.
 		insists := label == Feedback && p.unknown.has("fault", "severe", "condition", "persistence", "precondition")
 		return Tone{Doubts: label == Ambiguous && !releases, Insists: insists, Releases: releases}
@@ -80,6 +80,12 @@ func (p *prose) isPlainStatement() bool {
 // raisesNothing reports whether nothing in a text asks, doubts, requests or sets a condition, as far as can be told.
 func (p *prose) raisesNothing() bool {
 	return p.isPlainStatement() && !p.unknown.has("doubt", "condition", "fault", "minor-fault", "severe") && !p.unknown.without("empty-request").has("request", "order")
+}
+
+// refutes reports whether a text calls a finding a false positive, and all else in it says why there is no fault.
+func (p *prose) refutes() bool {
+	return p.known.has(formWithdrawal) && p.says("false-alarm") && p.isPlainStatement() &&
+		len(p.unknown.without("all-is-well")) == 0 && !p.unknown.has("fault", "request", "order", "condition") && !p.unknown.hasWord("but")
 }
 
 // isForeign reports whether a word is in another script or language, where a doubt would go unseen.

@@ -109,7 +109,7 @@ func (j *judge) concedes(e *evidence.Event, f *Finding) bool {
 		return false
 	}
 	// Any other reply counts as a dispute too, though it may propose another fix.
-	if said := f.Answer.Reading; said != nil && !f.Answer.Reply.Ours && !said.Tone.DeniesFault && !said.Tone.Defends {
+	if said := f.Answer.Reading; said != nil && !f.Answer.Reply.Ours && !e.Reading.Tone.Outargued && !said.Tone.DeniesFault && !said.Tone.Defends {
 		return false
 	}
 	return !j.answersPlan(e, slices.ContainsFunc(j.othersWords(f, e), func(said *evidence.Event) bool {

@@ -21,7 +21,23 @@ func (j *judge) isLifted(hold *Finding) bool {
 	if slices.ContainsFunc(lifts, func(e *evidence.Event) bool { return e.Kind == evidence.Release && j.fateOf(e, own) != retracted }) {
 		said = own
 	}
-	return hold.By.Login != "" && len(lifts) > 0 && j.fateOf(lifts[len(lifts)-1], said) != retracted
+	if hold.By.Login == "" || len(lifts) == 0 {
+		return false
+	}
+	last := lifts[len(lifts)-1]
+	return j.fateOf(last, slices.DeleteFunc(said, func(e *evidence.Event) bool { return leavesGoAhead(e, last, hold) })) != retracted
+}
+
+// leavesGoAhead reports whether later words, though they may ask or doubt, are not about an outright go-ahead:
+// they press for the review or the merge, or they belong to another thread than the hold's.
+func leavesGoAhead(e, goAhead *evidence.Event, hold *Finding) bool {
+	outright := goAhead.Reading != nil && goAhead.Reading.Tone.Releases && goAhead.Reading.Tone.OfWhole
+	if !outright || (e.Kind != evidence.Unclear && e.Kind != evidence.Aside) || e.Seconds {
+		return false
+	}
+	tone := e.Reading.Tone
+	elsewhere := e.Source.Thread != nil && e.Source.Thread != hold.Thread()
+	return (tone.Presses || elsewhere) && !tone.Retracts && !tone.Broken && !tone.Rejects
 }
 
 // lifts reports whether a later event by a hold's author is a go-ahead for the merge.
