@@ -8,8 +8,8 @@ import (
 	"reviewloop/internal/words"
 )
 
-// This file reads the words that go with a request or a command. They answer no request and assent to nothing.
-// But they hold, raise findings and take back their writer's assent as they would alone.
+// This file reads the words that go with a request or a command. They answer no request and approve nothing.
+// But they hold, lift a hold, raise findings and take back their writer's assent as they would alone.
 
 // lineRole is what the words on a command's own line are for.
 type lineRole int
@@ -29,7 +29,7 @@ func (r *reader) besideTrigger(p *post, by *Author, body string) []*claim {
 	below = review.WithoutCommands(below, nil)
 	claims := slices.DeleteFunc(r.statementIn(p, by, below), func(c *claim) bool {
 		isPersonal := !by.IsBot() && below != "" && slices.Contains([]Kind{Object, Nitpick, Unclear}, c.Kind)
-		return c.Kind == Release || (c.Kind.IsStatement() && !isPersonal)
+		return (c.Kind == Release && !c.isOutrightGoAhead()) || (c.Kind.IsStatement() && !isPersonal)
 	})
 	if !slices.ContainsFunc(claims, func(c *claim) bool { return c.Kind.IsStatement() }) {
 		claims = append(claims, r.asideIn(p, by, below, asProse)...)
@@ -81,7 +81,15 @@ func (r *reader) onOwnLine(p *post, by *Author, text string, role lineRole) []*c
 	if (role == asProse || reading.Tone.Persists) && text != "" && !by.OnlyAuthor && !by.App {
 		findings = r.findingsIn(p, by, reading, text)
 	}
-	return slices.Concat(findings, r.holdIn(p, by, text), r.asideIn(p, by, text, role))
+	onMerge := slices.DeleteFunc(r.wordOnMerge(p, by, r.sources.Facts.Classify(by.Preset, p.surface, text), text), func(c *claim) bool {
+		return c.Kind != Hold && (role != asProse || !c.isOutrightGoAhead())
+	})
+	return slices.Concat(findings, onMerge, r.asideIn(p, by, text, role))
+}
+
+// isOutrightGoAhead tells "OK to merge" from a "go ahead", which beside a command may be about that.
+func (c *claim) isOutrightGoAhead() bool {
+	return c.Kind == Release && c.Reading.Tone.Releases && c.Reading.Tone.OfWhole
 }
 
 // asideIn returns an Aside if a person's words are more than small talk.

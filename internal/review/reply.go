@@ -11,7 +11,9 @@ func (p *prose) asReply(tone Tone) Tone {
 	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
 	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
 	tone.Outargued = tone.Agrees && p.says("outargued")
-	tone.Presses = len(p.sentences) == 1 && p.sentences[0].asks && p.says("asks-for-verdict")
+	tone.Thanks = p.says("gratitude")
+	onlyCourteous := len(p.unknown) > 0 && len(p.unknown.without("courtesy")) == 0 && p.known&^(formFiller|formThanks) == 0
+	tone.Acknowledges = tone.Acknowledges || (onlyCourteous && !tone.Proposes)
 	tone.LetsBe = tone.Withdraws && p.says("leave")
 	tone.DeniesFault = p.says("all-is-well", "refusal")
 	if !tone.SmallTalk {

@@ -63,7 +63,7 @@ func (j *judge) followDiscussion(f *Finding) {
 			// It is a maintainer who decides on nits.
 		case action != "" && !f.IsHold():
 			f.Answer = e
-		case grantsFinding(e) && !e.Reading.Tone.Nods && f.Action() != review.Deferred:
+		case grantsFinding(e) && !isMerelyPolite(e.Reading.Tone) && f.Action() != review.Deferred:
 			f.Answer = nil
 		}
 	}
@@ -88,6 +88,11 @@ func (j *judge) followDiscussion(f *Finding) {
 			return
 		}
 	}
+}
+
+// isMerelyPolite reports whether words such as "OK" or "Makes sense, thanks" may answer anything in a thread, and so end no dispute.
+func isMerelyPolite(tone review.Tone) bool {
+	return tone.Nods || (tone.SmallTalk && tone.Agrees && !tone.Outargued && !tone.Proposes && !tone.Finishes)
 }
 
 func remarkOf(e *evidence.Event) Remark {
@@ -130,6 +135,6 @@ func (j *judge) insistsOn(e *evidence.Event, f *Finding) bool {
 	if e.Kind != evidence.Object || e.Reading.Verdict || e.Source.Medium != evidence.InPost || !f.OnHead {
 		return e.Kind == evidence.RequestChanges
 	}
-	// A mere remark would leave the author with nothing new to answer.
-	return e.Reading.Tone.Broken || j.raisesFinding(e)
+	// A mere remark would leave the author with nothing new to answer, and a person's request is a finding of its own.
+	return e.Reading.Tone.Broken || (j.raisesFinding(e) && e.By.IsBot())
 }

@@ -60,10 +60,10 @@ func (d dismissal) covers(f *Finding) bool {
 	return d.isTwinOf(f) || d.isRaisedAgainBy(f)
 }
 
-// isTwinOf reports whether a finding says the same of the very same line. A preset may word it anew, but a person's like words can name another fault.
+// isTwinOf reports whether a finding says the same of the very same line. A preset may word it anew in another review, but a person's like words can name another fault.
 func (d dismissal) isTwinOf(f *Finding) bool {
 	meant := d.meant
-	alike := !f.allWordsCount() && f.Thread() != meant.Thread() && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding)
+	alike := !f.allWordsCount() && f.Thread() != meant.Thread() && !f.Raised.SharesPost(meant.Raised) && f.Raised.By == meant.Raised.By && review.Same(meant.Finding, f.Finding)
 	return f.Line == meant.Line && !f.isOutdated() && (alike || d.isRepeatedBy(f))
 }
 
@@ -75,7 +75,9 @@ func (d dismissal) isRaisedAgainBy(f *Finding) bool {
 	if meant.isOutdated() && f.Thread() != nil {
 		near = review.LinesApart(f.Thread().LastLine, meant.Thread().LastLine) <= review.NearLines
 	}
-	anywhere := f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding) || meant.Thread() == nil
+	// While the dismissed thread stands on its lines, the same words on a later commit are about new code.
+	mayBeSameCode := meant.isOutdated() || f.Raised.Commits.Are(meant.Raised.Commits.Newest)
+	anywhere := meant.Thread() == nil || (mayBeSameCode && (f.Raised.By.IsBot() || review.Same(meant.Finding, f.Finding)))
 	return f.Raised.After(d.order) && f.Raised.By == meant.Raised.By && d.isRepeatedBy(f) && (near || anywhere)
 }
 

@@ -25,19 +25,17 @@ func (j *judge) isLifted(hold *Finding) bool {
 		return false
 	}
 	last := lifts[len(lifts)-1]
-	return j.fateOf(last, slices.DeleteFunc(said, func(e *evidence.Event) bool { return leavesGoAhead(e, last, hold) })) != retracted
+	return j.fateOf(last, slices.DeleteFunc(said, func(e *evidence.Event) bool { return leavesGoAhead(e, last) })) != retracted
 }
 
-// leavesGoAhead reports whether later words, though they may ask or doubt, are not about an outright go-ahead:
-// they press for the review or the merge, or they belong to another thread than the hold's.
-func leavesGoAhead(e, goAhead *evidence.Event, hold *Finding) bool {
-	outright := goAhead.Reading != nil && goAhead.Reading.Tone.Releases && goAhead.Reading.Tone.OfWhole
+// leavesGoAhead reports whether later talk, though it may ask or deny something, does not go back on an outright go-ahead.
+func leavesGoAhead(e, goAhead *evidence.Event) bool {
+	outright := goAhead.Formal || (goAhead.Reading != nil && goAhead.Reading.Tone.Releases && goAhead.Reading.Tone.OfWhole)
 	if !outright || (e.Kind != evidence.Unclear && e.Kind != evidence.Aside) || e.Seconds {
 		return false
 	}
 	tone := e.Reading.Tone
-	elsewhere := e.Source.Thread != nil && e.Source.Thread != hold.Thread()
-	return (tone.Presses || elsewhere) && !tone.Retracts && !tone.Broken && !tone.Rejects
+	return !tone.Retracts && !tone.Broken && !tone.Rejects && (!tone.Insists || tone.Finishes)
 }
 
 // lifts reports whether a later event by a hold's author is a go-ahead for the merge.

@@ -29,9 +29,13 @@ func (j *judge) resolved(f *Finding) bool {
 }
 
 // mayBeOurResolving reports whether the loop may have resolved its thread, also under an earlier token.
+// In a thread that resolve-threads leaves alone, it was the person whose token we use.
 func (j *judge) mayBeOurResolving(f *Finding) bool {
 	resolver := f.Thread().ResolvedBy
-	return resolver.Is(j.pull.Viewer) || ((f.By.App || j.policy.Resolve == policy.ResolveAll) && j.record.HasKeptLoop(resolver))
+	if f.By.App || j.policy.Resolve == policy.ResolveAll {
+		return resolver.Is(j.pull.Viewer) || j.record.HasKeptLoop(resolver)
+	}
+	return resolver.Is(j.pull.Viewer) && (resolver.App || f.Thread().Comments[0].Author.App)
 }
 
 func (j *judge) mayResolve(who pr.Account, f *Finding) bool {
