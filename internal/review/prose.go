@@ -54,7 +54,7 @@ func (p *prose) read() Reading {
 	}
 	tone.BeforeMerge = slices.ContainsFunc(p.sentences, sentence.setsPrecondition)
 	tone.Retracts, tone.Requests = p.unknown.has("retraction"), p.requests()
-	tone.OfWhole = p.says("whole")
+	tone.OfWhole, tone.Excepts = p.says("whole"), p.known.has(formOtherwise) || p.unknown.has("exception")
 	reading.Tone = p.asReply(tone)
 	reading.OnlyNew = reading.Label != Feedback && saysOnlyNew(p.sentences)
 	return reading

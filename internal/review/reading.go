@@ -101,6 +101,8 @@ type Tone struct {
 	Finishes bool
 	// OfWhole is set if it speaks of the merge, an approval or a hold, and so not only of one point.
 	OfWhole bool
+	// Excepts is set if it leaves something out, as "LGTM apart from that" does.
+	Excepts bool
 	// BeforeMerge is set if it says that something is to happen before the merge.
 	BeforeMerge bool
 	// Holds is set for a word not to merge, and Releases for a go-ahead.

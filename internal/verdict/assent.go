@@ -81,7 +81,7 @@ func (j *judge) approvesPlan(e *evidence.Event, f *Finding) bool {
 }
 
 func (j *judge) followsPlan(e *evidence.Event, f *Finding) bool {
-	if tone := e.Reading.Tone; e.Formal || (tone.Withdraws && !tone.LetsBe) || (tone.Releases && tone.OfWhole) {
+	if tone := e.Reading.Tone; e.Formal || (tone.Withdraws && !tone.LetsBe) || (tone.Releases && (tone.OfWhole || tone.Finishes)) {
 		return false
 	}
 	unchangedSince := func(commit pr.SHA) bool {

@@ -64,7 +64,7 @@ func (j *judge) closure(f *Finding, dismissals []dismissal) Closure {
 // approvalCloses reports whether an approval by a finding's author is later, speaks of it, and is of the code that we have.
 func (j *judge) approvalCloses(approval *evidence.Event, f *Finding) bool {
 	switch by := approval.By; {
-	case !approval.After(f.Raised), isQualified(approval), by.IsBot() && !j.botCovers(approval, f):
+	case !approval.After(f.Raised), leavesPointsOpen(approval), by.IsBot() && !j.botCovers(approval, f):
 	case approval.Source.Medium == evidence.InReaction:
 		// A reaction has no words with which to take a finding back.
 	case approval.MayAnswerAnything() && j.mayWelcomePromise(approval, f):

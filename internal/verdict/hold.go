@@ -54,7 +54,7 @@ func (j *judge) lifts(e *evidence.Event, hold *Finding) bool {
 		return true
 	}
 	// A bot approves by routine, so that lifts only what it would close.
-	return !isQualified(e) && !j.cameWithBlocker(e) && (!e.By.IsBot() || j.approvalCloses(e, hold)) && !j.isBackAsHeld(e, hold)
+	return !leavesPointsOpen(e) && !j.cameWithBlocker(e) && (!e.By.IsBot() || j.approvalCloses(e, hold)) && !j.isBackAsHeld(e, hold)
 }
 
 // isBackAsHeld reports whether an approval was of other code than the hold, and the head is again what was held.

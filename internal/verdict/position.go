@@ -46,6 +46,11 @@ func isQualified(approval *evidence.Event) bool {
 	}
 }
 
+// leavesPointsOpen reports whether an approval settles nothing that its author raised: it is qualified, or a person makes an exception in it.
+func leavesPointsOpen(approval *evidence.Event) bool {
+	return isQualified(approval) || (!approval.By.IsBot() && approval.Reading != nil && approval.Reading.Tone.Excepts)
+}
+
 // cameWithBlocker reports whether approval words are in a review that has a blocker, or had one that was deleted.
 func (j *judge) cameWithBlocker(approval *evidence.Event) bool {
 	if approval.Formal {
