@@ -14,7 +14,7 @@ func (p *prose) asReply(tone Tone) Tone {
 	tone.Thanks = p.says("gratitude")
 	onlyCourteous := len(p.unknown) > 0 && len(p.unknown.without("courtesy")) == 0 && p.known&^(formFiller|formThanks) == 0
 	tone.Acknowledges = tone.Acknowledges || (onlyCourteous && !tone.Proposes)
-	tone.LetsBe = tone.Withdraws && p.says("leave")
+	tone.LetsBe = tone.Withdraws && p.says("leave") && !p.says("recanting")
 	tone.DeniesFault = p.says("all-is-well", "refusal")
 	if !tone.SmallTalk {
 		return tone

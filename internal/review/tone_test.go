@@ -58,6 +58,11 @@ func TestTone(t *testing.T) {
 			[]string{"Works as intended.", "This is correct", "I tested it, it works", "I checked, no issues.", "Yes, I tested it locally."},
 			[]string{"Works now.", "Fixed, the tests pass.", "Thanks!", "You're right, that works."},
 		},
+		"lets be": {
+			func(t Tone) bool { return t.LetsBe },
+			[]string{"Leave it as is.", "You can ignore that"},
+			[]string{"Never mind, I misread the code. The line is right as it is!", "False positive, leave it as is."},
+		},
 		"releases": {
 			func(t Tone) bool { return t.Releases },
 			[]string{"OK to merge.", "go ahead", "/unhold", "/hold cancel", "ready to merge now", "Legal signed it off, go ahead.", "Lifting my hold.", "The bug was on my side. OK to merge."},
