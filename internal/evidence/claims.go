@@ -106,7 +106,7 @@ func (r *reader) wordOnMerge(p *post, by *Author, reading *review.Reading, text 
 		id := words.Digest(6, "hold", string(p.surface), strconv.FormatInt(p.ID, 10))
 		hold := &Finding{Finding: review.Finding{Severity: review.Blocker, Body: text}, IDs: []string{id}}
 		return []*claim{{Event: Event{Kind: Hold, Finding: hold, Text: text}, wording: text}}
-	case tone.Releases || (by.OnlyAuthor && reading.Label == review.Approval && !tone.Thanks):
+	case tone.Releases:
 		return []*claim{{Event: Event{Kind: Release, Reading: reading, Text: text}}}
 	case by.OnlyAuthor:
 		return r.asideIn(p, by, text, asProse)

@@ -31,6 +31,7 @@ func backdateRespelt(events []*Event, movedAt time.Time) {
 // onlyTouchedUp reports whether an edit merely mended a typo or added a remark at the end. To a finding or a hold
 // that is one which asks for nothing, and to an aside or a doubt it is small talk.
 func (r *reader) onlyTouchedUp(before, after string, kind Kind, surface review.Surface) bool {
+	before, after = withoutHiddenFooter(before), withoutHiddenFooter(after)
 	if removed, text := edited(before, after); removed == "" && strings.HasSuffix(strings.TrimSpace(after), text) {
 		switch added := r.sources.Facts.Classify(nil, surface, review.WithoutCommands(text, nil)); kind {
 		case Raise, Hold:
@@ -41,6 +42,14 @@ func (r *reader) onlyTouchedUp(before, after string, kind Kind, surface review.S
 	}
 	return onlyMendsTypo(before, after)
 }
+
+// withoutHiddenFooter leaves out the lines of HTML comment below the last code block, which a bot rewrites when it adds a remark.
+func withoutHiddenFooter(text string) string {
+	start := strings.LastIndex(text, "```") + 1
+	return text[:start] + hiddenLine().ReplaceAllString(text[start:], "")
+}
+
+var hiddenLine = words.LazyRegexp(`(?m)^<!--[^>\n]*-->\s*$`)
 
 // onlyMendsTypo reports whether an edit is a slip's worth, and leaves the numbers and the denials as they were.
 func onlyMendsTypo(before, after string) bool {

@@ -91,8 +91,8 @@ type Tone struct {
 	Proposes, Admits bool
 	// Postpones is set if its writer will answer later, Invites if it asks for a review, and AsksYesOrNo if it has such a question.
 	Postpones, Invites, AsksYesOrNo bool
-	// Thanks is set if it thanks anyone.
-	Thanks bool
+	// Hesitates is set if it has a word of doubt, and does not just ask something or name a fault.
+	Hesitates bool
 	// Adds is set if it marks a further point, as "also" and "nit" do.
 	Adds bool
 	// DeniesFault is set if anything in it can be read as saying that the code is right, or will not be changed.

@@ -11,7 +11,7 @@ func (p *prose) asReply(tone Tone) Tone {
 	tone.Postpones, tone.Invites, tone.Adds = p.says("postponement"), p.says("invitation"), p.says("addition")
 	tone.AsksYesOrNo = slices.ContainsFunc(p.sentences, func(s sentence) bool { return s.asks && s.clauses.has("yes-or-no") })
 	tone.Outargued = tone.Agrees && p.says("outargued")
-	tone.Thanks = p.says("gratitude")
+	tone.Hesitates = p.unknown.without("asks-for-verdict", "no-news").has("doubt")
 	onlyCourteous := len(p.unknown) > 0 && len(p.unknown.without("courtesy")) == 0 && p.known&^(formFiller|formThanks) == 0
 	tone.Acknowledges = tone.Acknowledges || (onlyCourteous && !tone.Proposes)
 	tone.LetsBe = tone.Withdraws && p.says("leave") && !p.says("recanting")

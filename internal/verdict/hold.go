@@ -28,14 +28,14 @@ func (j *judge) isLifted(hold *Finding) bool {
 	return j.fateOf(last, slices.DeleteFunc(said, func(e *evidence.Event) bool { return leavesGoAhead(e, last) })) != retracted
 }
 
-// leavesGoAhead reports whether later talk, though it may ask or deny something, does not go back on an outright go-ahead.
+// leavesGoAhead reports whether later talk, though it may ask something or tell of a fix, does not go back on an outright go-ahead.
 func leavesGoAhead(e, goAhead *evidence.Event) bool {
 	outright := goAhead.Formal || (goAhead.Reading != nil && goAhead.Reading.Tone.Releases && goAhead.Reading.Tone.OfWhole)
 	if !outright || (e.Kind != evidence.Unclear && e.Kind != evidence.Aside) || e.Seconds {
 		return false
 	}
 	tone := e.Reading.Tone
-	return !tone.Retracts && !tone.Broken && !tone.Rejects && (!tone.Insists || tone.Finishes)
+	return !tone.Hesitates && !tone.Retracts && !tone.Broken && !tone.Rejects && (!tone.Insists || tone.Finishes)
 }
 
 // lifts reports whether a later event by a hold's author is a go-ahead for the merge.
